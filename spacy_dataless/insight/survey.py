@@ -106,7 +106,7 @@ class Survey:
 
     def _strengths(self, answers: Answers) -> Iterator[tuple[int, int, float]]:
         """For each class of each text, how well it stands for that class alone."""
-        leads = lead(answers.raw).tolist()
+        leads = lead(answers.raw, answers.raw.argmax(axis=1)).tolist()
         behind = answers.raw.max(axis=1, keepdims=True) - answers.raw
         for row, classes in enumerate(answers.classes):
             for own in classes:

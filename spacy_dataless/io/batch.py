@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.grouping import grouped
 from spacy_dataless.io.columns import find_column, same_name
 from spacy_dataless.io.values import to_cell, to_json
 
@@ -104,16 +105,7 @@ class Batch:
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Group the items, up to the limits on rows and characters."""
-    group: list[Item] = []
-    characters = 0
-    for item in items:
-        group.append(item)
-        characters += size(item)
-        if characters >= MAX_CHARACTERS or len(group) == MAX_ROWS:
-            yield group
-            group, characters = [], 0
-    if group:
-        yield group
+    return grouped(items, size, MAX_CHARACTERS, MAX_ROWS)
 
 
 def even_slices(count: int) -> Iterator[slice]:

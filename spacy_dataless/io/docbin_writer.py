@@ -20,10 +20,11 @@ from spacy_dataless.io.docbin_reader import DocBatch
 from spacy_dataless.io.json_writer import ADDED_FIELDS
 from spacy_dataless.io.stored_docs import StoredDocs, to_bytes
 from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.terms.docs import extension_key
 
 Tokenizer = Callable[[str], Doc]
 
-_VERDICTS = ("._.", "dataless", None, None)
+_VERDICTS = extension_key("dataless")
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 
 

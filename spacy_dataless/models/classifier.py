@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.predictions import Predictions
@@ -17,8 +19,9 @@ from spacy_dataless.storage.bundle import Bundle, Part
 TEXT = "text"  # The field that is the document itself.
 MAX_TEXT_LENGTH = 20_000_000
 
-_TEXTS_AT_ONCE = 2000
+_FEWEST_TEXTS, _MOST_TEXTS = 32, 2000
 _CHARACTERS_AT_ONCE = 400_000
+_SCORES_AT_ONCE = 500_000
 
 Fields = Mapping[str, Sequence[str]]
 
@@ -47,7 +50,7 @@ class Classifier:
     def labels(self) -> LabelSet:
         return self.decision.labels
 
-    @property
+    @cached_property
     def text_table(self) -> Table | None:
         """The table, if scoring takes nothing else than it and the text."""
         return self.tables.get(TEXT) if len(self.tables) == 1 and self.head is None else None
@@ -79,20 +82,8 @@ class Classifier:
         """Predictions for one batch after another, in constant memory."""
         if isinstance(texts, str | bytes):
             raise DatalessError("Give a list of texts, not one text: predict_texts([text]).")
-        batch: list[str] = []
-        characters = 0
-        for position, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise DatalessError(
-                    f"Text number {position} is a {type(text).__name__}, not a string. "
-                    'Use "" for a missing text, and nlp.pipe for Docs.'
-                )
-            batch.append(text)
-            characters += len(text)
-            if characters > _CHARACTERS_AT_ONCE or len(batch) == _TEXTS_AT_ONCE:
-                yield self.predict({TEXT: batch})
-                batch, characters = [], 0
-        if batch:
+        most = most_at_once(len(self.labels.names))
+        for batch in grouped(_strings(texts), len, _CHARACTERS_AT_ONCE, most):
             yield self.predict({TEXT: batch})
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Part]]:
@@ -129,6 +120,21 @@ class Classifier:
             weights, bias = bundle.array("encoder-weights"), bundle.array("encoder-bias")
             head = EncoderHead(Encoder(saved["name"], files), weights, bias)
         return cls(Decision(labels, mode, settings["rivalry"]), tables, head)
+
+
+def most_at_once(label_count: int) -> int:
+    """The size of a batch whose scores take a few megabytes."""
+    return min(max(_SCORES_AT_ONCE // (label_count or 1), _FEWEST_TEXTS), _MOST_TEXTS)
+
+
+def _strings(texts: Iterable[object]) -> Iterator[str]:
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise DatalessError(
+                f"Text number {position} is a {type(text).__name__}, not a string. "
+                'Use "" for a missing text, and nlp.pipe for Docs.'
+            )
+        yield text
 
 
 def check_lengths(texts: Iterable[str]) -> None:

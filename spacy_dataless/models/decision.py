@@ -12,6 +12,7 @@ from spacy_dataless.models.predictions import NO_LABEL, Predictions, Verdict
 
 _SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
 _GRID = 1e10
+_GRID_ARRAY = np.array(_GRID)  # numpy takes longer to convert a float than to multiply a row.
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,22 @@ class Decision:
     def __call__(self, raw: np.ndarray, evidence: np.ndarray) -> Predictions:
         """`raw` is texts x classes."""
         best = raw.argmax(axis=1)
-        top = np.take_along_axis(raw, best[:, None], axis=1)
+        top = raw[np.arange(len(raw)), best][:, None]
         behind = raw - top
         if self.mode.may_reject:
             top = np.where(evidence[:, None], top, -_SURE)
+        if self.mode.exclusive_classes:
+            classes = _normalised(np.exp(behind))
+        else:
+            classes = sigmoid(with_rivalry(top + behind, self.rivalry))
+        margins = lead(classes, best)
+        if self.mode.may_reject:
             relevance = sigmoid(top[:, 0])
             decided = relevance >= self.mode.threshold
         else:
-            relevance = None
-            decided = evidence & (behind.any(axis=1) | (raw.shape[1] == 1))
-        if self.mode.exclusive_classes:
-            classes = softmax(behind)
-        else:
-            classes = sigmoid(with_rivalry(top + behind, self.rivalry))
+            relevance, decided = None, evidence & (margins > 0)
+            tied = (evidence & ~decided).nonzero()[0]
+            decided[tied] = behind[tied].any(axis=1)  # Only a tie of all gives no label.
         scores = self._with_parents(behind, classes) if self.labels.nested else classes
         unlabelled = NO_LABEL
         if self.labels.fallback is not None:
@@ -69,26 +73,32 @@ class Decision:
             unlabelled = self.labels.names.index(self.labels.fallback)
         return Predictions(
             labels=self.labels.names,
-            scores=rounded(scores.take(self._columns, axis=1)),
+            scores=_round(scores.take(self._columns, axis=1)),
             best=np.where(decided, self._class_positions[best], unlabelled),
-            margins=rounded(np.where(decided, lead(classes), 0)),
-            relevance=None if relevance is None else rounded(relevance),
+            margins=_round(np.where(decided, margins, 0)),
+            relevance=None if relevance is None else _round(relevance),
         )
 
     def of_one(self, raw: np.ndarray | None) -> Verdict:
         """The same for one text, in the usual case without the overhead of a batch."""
         if raw is None:
-            return self(np.zeros((1, len(self.labels.classes))), np.array([False])).verdicts()[0]
-        best = raw.argmax()
-        if self._is_elaborate or best == raw.argmin():
-            return self(raw[None], np.array([True])).verdicts()[0]
-        classes = np.exp(raw - raw[best])
-        classes /= np.add.reduce(classes)
-        cats = self._blank_cats.copy()
-        cats.update(zip(self.labels.class_names, rounded(classes).tolist(), strict=False))
-        first, classes[best] = classes.item(best), 0
-        margin = round((first - classes.item(classes.argmax())) * _GRID) / _GRID
-        return {"label": self.labels.class_names[best], "margin": margin, "scores": cats}
+            return next(self(np.zeros((1, len(self.labels.classes))), np.array([False])).verdicts())
+        if not self._is_elaborate:
+            best = raw.argmax()
+            odds = np.exp(raw - raw.item(best))
+            total = odds.dot(self._ones)
+            scores = _round(odds / total).tolist()
+            odds[best] = 0
+            if (runner_up := odds.item(odds.argmax())) < 1:
+                names, cats = self.labels.class_names, self._blank_cats.copy()
+                cats.update(zip(names, scores))  # noqa: B905 (the keyword is slow)
+                margin = round((1 - runner_up) / float(total) * _GRID) / _GRID
+                return {"label": names[best], "margin": margin, "scores": cats}
+        return next(self(raw[None], np.array([True])).verdicts())
+
+    @cached_property
+    def _ones(self) -> np.ndarray:
+        return np.ones(len(self.labels.classes))
 
     @cached_property
     def _blank_cats(self) -> dict[str, float]:
@@ -149,12 +159,12 @@ class Decision:
         return np.array([positions[name] for name in self.labels.class_names])
 
 
-def rounded(scores: np.ndarray) -> np.ndarray:
-    """To ten decimals, so that the last bit of a sum cannot depend on how texts were batched."""
-    scaled = np.multiply(scores, _GRID)
-    np.rint(scaled, out=scaled)
-    scaled /= _GRID
-    return scaled
+def _round(scores: np.ndarray) -> np.ndarray:
+    """In place, to ten decimals, so that the last bit of a sum cannot depend on the batch."""
+    scores *= _GRID_ARRAY
+    np.rint(scores, scores)
+    scores /= _GRID_ARRAY
+    return scores
 
 
 def with_rivalry(raw: np.ndarray, rivalry: float) -> np.ndarray:
@@ -166,15 +176,21 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return _normalised(np.exp(logits - logits.max(axis=1, keepdims=True)))
+
+
+def _normalised(odds: np.ndarray) -> np.ndarray:
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
 
 
-def lead(scores: np.ndarray) -> np.ndarray:
+def lead(scores: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """How far each row's `best` column is ahead of the next."""
+    rows = np.arange(len(scores))
+    first = scores[rows, best]
     if scores.shape[1] == 1:
-        return scores[:, 0]
-    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-    others = scores.copy()
-    others[rows, best] = -np.inf
-    return scores[rows, best] - others[rows, others.argmax(axis=1)]
+        return first
+    scores[rows, best] = -np.inf  # For a moment, which spares a copy.
+    second = scores[rows, scores.argmax(axis=1)]
+    scores[rows, best] = first
+    return first - second

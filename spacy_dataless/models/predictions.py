@@ -1,5 +1,6 @@
 """What a classifier decided about a batch of texts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -24,17 +25,18 @@ class Predictions:
         choices = (*self.labels, None)  # NO_LABEL picks the last.
         return [choices[position] for position in self.best.tolist()]
 
-    def cats(self) -> list[dict[str, float]]:
+    def cats(self) -> Iterator[dict[str, float]]:
+        """Made one by one, so that each can reuse the memory of one that is done with."""
+        labels, scores = self.labels, iter(self.scores.ravel().data)
         # Filling copies of a dict is faster than growing new ones.
-        found = list(map(dict.copy, repeat(dict.fromkeys(self.labels, 0.0), len(self.scores))))
-        for cats, row in zip(found, self.scores.tolist(), strict=True):
-            cats.update(zip(self.labels, row, strict=False))
-        return found
+        for cats in map(dict.copy, repeat(dict.fromkeys(labels, 0.0), len(self.scores))):
+            cats.update(zip(labels, scores))  # noqa: B905 (the keyword takes a third of the time)
+            yield cats
 
-    def verdicts(self) -> list[Verdict]:
+    def verdicts(self) -> Iterator[Verdict]:
         columns = zip(self.best_labels(), self.margins.tolist(), self.cats(), strict=True)
-        found = [{"label": label, "margin": lead, "scores": cats} for label, lead, cats in columns]
-        if self.relevance is not None:
-            for verdict, relevance in zip(found, self.relevance.tolist(), strict=True):
-                verdict["relevance"] = relevance
-        return found
+        found = ({"label": label, "margin": lead, "scores": cats} for label, lead, cats in columns)
+        if self.relevance is None:
+            return found
+        pairs = zip(found, self.relevance.tolist(), strict=True)
+        return (verdict | {"relevance": relevance} for verdict, relevance in pairs)

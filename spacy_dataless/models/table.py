@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +39,8 @@ class Table:
     def score(self, counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Texts x classes, and whether each text holds any evidence. Without it, scores are 0."""
         weighted, lengths = self.shares(counts)
-        scores = (weighted @ self.rows) / lengths[:, None]
+        scores = (weighted @ self.rows).astype(np.float64)
+        scores /= lengths[:, None]
         scores += self.bias
         evidence = row_sums(counts, counts.indices < self.evidence_terms)
         scores[~evidence] = 0
@@ -60,7 +62,7 @@ class Table:
             values = term_weights(np.array(counts, np.float32), values)
         # Added row by row, as the sparse product does, so that both round alike.
         sums = np.add.reduce(self.rows.take(terms, axis=0) * values[:, None])
-        return sums.astype(np.float64) / math.hypot(*values.tolist()) + self.bias
+        return sums / np.float64(math.hypot(*values.tolist())) + self.bias
 
     def saved(self, prefix: str) -> tuple[dict[str, Any], dict[str, Part]]:
         settings = {
@@ -94,7 +96,8 @@ def weights_and_lengths(
     counts: csr_array, weights: np.ndarray, sketch: np.ndarray | None
 ) -> tuple[csr_array, np.ndarray]:
     values = term_weights(counts.data, weights[counts.indices])
-    weighted = csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+    weighted = copy(counts)  # A new csr_array would check the indices again.
+    weighted.data = values
     squares = row_sums(weighted, np.square(values, dtype=np.float64))
     if sketch is not None:
         dense = np.square(weighted @ sketch, dtype=np.float64).sum(axis=1)

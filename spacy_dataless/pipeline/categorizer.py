@@ -12,12 +12,12 @@ from spacy.training import Example
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
-from spacy_dataless.models.classifier import TEXT, Classifier
+from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.predictions import Predictions, Verdict
 from spacy_dataless.pipeline.component import Component
-from spacy_dataless.terms.docs import count_docs, field_text
+from spacy_dataless.terms.docs import count_docs, extension_key, field_text
 from spacy_dataless.terms.languages import segmenter_of
 from spacy_dataless.terms.policy import TermPolicy
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from spacy_dataless.insight.explanation import Explanation
 
 EXTENSION = "dataless"
-_KEY: Any = ("._.", EXTENSION, None, None)
+_KEY = extension_key(EXTENSION)
 # Up to here, a lone Doc is faster to score from its text than through arrays.
 _SHORT_DOC_TOKENS = 1000
 
@@ -140,22 +140,27 @@ class Categorizer(Component):
             for name in names
         }
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        name = self.name
-        for doc, verdict in zip(docs, self._verdicts(docs), strict=True):
-            # New dicts: a DocBin's Docs share theirs with the DocBin.
-            doc.cats = {**doc.cats, **verdict["scores"]} if doc.cats else verdict["scores"].copy()
-            data = doc.user_data
-            data[_KEY] = {**data.get(_KEY, {}), name: verdict} if data else {name: verdict}
+    def _docs_at_once(self) -> int:
+        return min(super()._docs_at_once(), most_at_once(len(self.labels)))
+
+    def _results(self, docs: Sequence[Doc]) -> Iterable[Verdict]:
         if self.settings["spans"] is not None:
             self._annotate_spans([span for doc in docs for span in self._spans(doc)])
-
-    def _verdicts(self, docs: Sequence[Doc]) -> list[Verdict]:
-        if len(docs) == 1 and len(docs[0]) <= _SHORT_DOC_TOKENS:
-            classifier = self.classifier
-            if (table := classifier.text_table) is not None:
-                return [classifier.decision.of_one(table.score_text(docs[0].text))]
         return self.predict(docs).verdicts()
+
+    def _result(self, doc: Doc) -> Verdict:
+        classifier = self.classifier
+        table = classifier.text_table
+        if table is None or len(doc) > _SHORT_DOC_TOKENS or self.settings["spans"] is not None:
+            return super()._result(doc)
+        return classifier.decision.of_one(table.score_text(doc.text))
+
+    def _store(self, doc: Doc, result: Verdict) -> Doc:
+        # New dicts: a DocBin's Docs share theirs with the DocBin.
+        doc.cats = {**doc.cats, **result["scores"]} if doc.cats else result["scores"].copy()
+        data = doc.user_data
+        data[_KEY] = {**data.get(_KEY, {}), self.name: result} if data else {self.name: result}
+        return doc
 
     def _spans(self, doc: Doc) -> Iterable[Span]:
         key = self.settings["spans"]

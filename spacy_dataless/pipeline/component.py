@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,6 +12,7 @@ from spacy.tokens import Doc
 from typing_extensions import Self
 
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.grouping import grouped
 from spacy_dataless.pipeline import saving
 from spacy_dataless.pipeline.config import correct_saved_config, require_savable
 from spacy_dataless.storage.bundle import Bundle, Part
@@ -44,19 +46,11 @@ class Component(Pipe):
         return self._index
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
+        return self._store(doc, self._result(doc))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        batch, tokens, most = [], 0, min(batch_size, _DOCS_AT_ONCE)
-        for doc in stream:
-            batch.append(doc)
-            tokens += len(doc)
-            if len(batch) >= most or tokens > _TOKENS_AT_ONCE:
-                yield from self._annotated(batch)
-                batch, tokens = [], 0
-        if batch:
-            yield from self._annotated(batch)
+        batches = grouped(stream, len, _TOKENS_AT_ONCE, min(batch_size, self._docs_at_once()))
+        return chain.from_iterable(map(self._annotated, batches))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         folder = Path(path)
@@ -84,16 +78,19 @@ class Component(Pipe):
         index.require_language(self.lang)
         return index
 
-    def _annotated(self, batch: list[Doc]) -> list[Doc]:
+    def _annotated(self, batch: list[Doc]) -> Iterable[Doc]:
         try:
-            self._annotate(batch)
-            return batch
+            results = self._results(batch) if len(batch) > 1 else [self._result(batch[0])]
         except Exception as error:
             if len(batch) == 1:
                 self.get_error_handler()(self.name, self, batch, error)
                 return []
-        # One bad Doc must not cost the others their results.
-        return [done for doc in batch for done in self._annotated([doc])]
+            # One bad Doc must not cost the others their results.
+            return chain.from_iterable(self._annotated([doc]) for doc in batch)
+        # Docs are let go one by one. Freed together, their memory would go back to the system,
+        # and fetching it again for the next batch takes as long as scoring them.
+        batch.reverse()
+        return (self._store(batch.pop(), result) for result in results)
 
     def _saved(self) -> saving.Saved:
         state, parts, index = self._state()
@@ -114,7 +111,18 @@ class Component(Pipe):
         """Check the settings, and forget what was derived from earlier ones."""
         raise NotImplementedError
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
+    def _docs_at_once(self) -> int:
+        return _DOCS_AT_ONCE
+
+    def _results(self, docs: Sequence[Doc]) -> Iterable[Any]:
+        """One for each Doc. All that can fail happens in this call, not while it is iterated."""
+        raise NotImplementedError
+
+    def _result(self, doc: Doc) -> Any:
+        (result,) = self._results([doc])
+        return result
+
+    def _store(self, doc: Doc, result: Any) -> Doc:
         raise NotImplementedError
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Part], ConceptIndex | None]:

@@ -13,7 +13,7 @@ from spacy_dataless.esa.titles import remember
 from spacy_dataless.esa.vector import ConceptVector
 from spacy_dataless.pipeline.component import Component
 from spacy_dataless.storage.bundle import Part
-from spacy_dataless.terms.docs import count_docs
+from spacy_dataless.terms.docs import count_docs, extension_key
 
 
 class ConceptEmbedder(Component):
@@ -44,11 +44,12 @@ class ConceptEmbedder(Component):
         if known := self._index or self._index_folder:
             remember(known)
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        key = _key(self.settings["attribute"])
-        counts = count_docs(self.index.vocabulary, docs)
-        for doc, stored in zip(docs, self._stored(counts), strict=True):
-            doc.user_data[key] = stored
+    def _results(self, docs: Sequence[Doc]) -> list[dict[str, Any]]:
+        return self._stored(count_docs(self.index.vocabulary, docs))
+
+    def _store(self, doc: Doc, result: dict[str, Any]) -> Doc:
+        doc.user_data[extension_key(self.settings["attribute"])] = result
+        return doc
 
     def _stored(self, counts: csr_array) -> list[dict[str, Any]]:
         """Plain arrays, which are all that survives every way of moving a Doc."""
@@ -64,11 +65,6 @@ class ConceptEmbedder(Component):
         self._index = self.index
 
 
-def _key(attribute: str) -> Any:
-    # spaCy's own key for the extension: a Span made into a Doc does not inherit it.
-    return "._.", attribute, None, None
-
-
 def _stored_vector(attribute: str, doc: Doc) -> ConceptVector | None:
-    stored = doc.user_data.get(_key(attribute))
+    stored = doc.user_data.get(extension_key(attribute))
     return None if stored is None else ConceptVector(**stored)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
+from spacy_dataless.grouping import grouped
+
 Item = TypeVar("Item")
 
 # About this much text goes into a shard, whatever the number of workers.
@@ -37,13 +39,4 @@ class ArticleShard(Protocol):
 
 def runs(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Group the items into runs that each fill a shard."""
-    run: list[Item] = []
-    total = 0
-    for item in items:
-        run.append(item)
-        total += size(item)
-        if total >= SHARD_BYTES:
-            yield run
-            run, total = [], 0
-    if run:
-        yield run
+    return grouped(items, size, SHARD_BYTES)

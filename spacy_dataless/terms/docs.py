@@ -20,50 +20,72 @@ from spacy_dataless.terms.key_cache import Found, runs
 _ATTRIBUTES = [ORTH, SPACY]
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _BREAK = TEXT_BREAK.decode(errors="surrogateescape")
-_FULL_STOP = np.uint64(get_string_id("."))
-# Common tokens that never touch a word, by their hash's remainder. One that is not here, or
-# loses its place to another, only makes its chunk longer.
-_SEPARATORS = np.zeros(4096, np.uint64)
-for _text in (*",;:!?\"'()[]<>/\\*$%=|“”‘’–— \n\t", "\n\n", "\r\n"):
-    _SEPARATORS[get_string_id(_text) % len(_SEPARATORS)] = get_string_id(_text)
+_FULL_STOP, _HYPHEN = np.uint64(get_string_id(".")), np.uint64(get_string_id("-"))
+# Common tokens that no word runs into, by their hash's remainder. One that is not here, or loses
+# its place to another, only makes its chunk longer.
+_SEPARATORS = (*",;:!?\"'()[]<>/\\*$%=|“”‘’–—… \n\t", "--", "  ", "\n ", "\n\n", "\n\n ", "\r\n")
+_CLITICS = ("'s", "’s", "'d", "'ll", "'m", "'re", "'ve")
+_OPENERS, _IS_SEPARATOR = np.zeros(4096, np.uint64), np.zeros(4096, bool)
+for _text in (*_CLITICS, *_SEPARATORS):
+    _place = get_string_id(_text) % len(_OPENERS)
+    _OPENERS[_place], _IS_SEPARATOR[_place] = get_string_id(_text), _text in _SEPARATORS
 
 
 def count_docs(vocabulary: Vocabulary, docs: Sequence[Doc]) -> csr_array:
     """Docs x terms."""
-    doc_bounds = np.cumsum([0, *map(len, docs)])
-    if not doc_bounds[-1] or len({id(doc.vocab) for doc in docs}) > 1:
+    if not any(docs):
+        return vocabulary.count([""] * len(docs))
+    try:
+        return vocabulary.count_ids(*_found(vocabulary, docs))
+    except KeyError:  # The Docs come from several pipelines, each with its own strings.
         return vocabulary.count([doc.text for doc in docs])
-    orths, spaced = np.concatenate([doc.to_array(_ATTRIBUTES) for doc in docs]).T.copy()
-    starts, sizes = _chunks(orths, spaced, doc_bounds)
 
-    def analyse(chunks: np.ndarray) -> Found:
-        tokens = orths[runs(starts[chunks], sizes[chunks])]
-        return vocabulary.find(_encoded(tokens, sizes[chunks], docs[0].vocab.strings))
 
-    keys, bounds = _chunk_keys(orths, starts, sizes), starts.searchsorted(doc_bounds)
-    return vocabulary.count_ids(*vocabulary.cache.look_up(keys, bounds, analyse))
+def extension_key(name: str) -> Any:
+    """Where spaCy keeps `doc._.name` in `user_data`. A Span made into a Doc does not inherit it."""
+    return "._.", name, None, None
 
 
 def field_text(doc: Doc, name: str) -> str:
     """A part of a Doc: the span group of that name, or else the extension. "" if it has none."""
     if name in doc.spans:
         return "\n".join(span.text for span in doc.spans[name])
-    key: Any = ("._.", name, None, None)
-    stored = doc._.get(name) if Doc.has_extension(name) else doc.user_data.get(key)
+    stored = doc._.get(name) if Doc.has_extension(name) else doc.user_data.get(extension_key(name))
     value = doc.user_data.get(name) if stored is None else stored
     pieces = value if isinstance(value, list | tuple) else [value]
     return "\n".join(str(piece) for piece in pieces if piece is not None)
 
 
+def _found(vocabulary: Vocabulary, docs: Sequence[Doc]) -> Found:
+    arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
+    doc_bounds = np.cumsum([0, *map(len, arrays)])
+    tokens = np.frombuffer(b"".join(arrays), np.uint64)
+    orths, strings = tokens[::2].copy(), docs[0].vocab.strings
+    starts, sizes = _chunks(orths, tokens[1::2], doc_bounds, strings)
+
+    def analyse(chunks: np.ndarray) -> Found:
+        members = orths[runs(starts[chunks], sizes[chunks])]
+        return vocabulary.find(_encoded(members, sizes[chunks], strings))
+
+    keys, bounds = _chunk_keys(orths, starts, sizes), starts.searchsorted(doc_bounds)
+    return vocabulary.cache.look_up(keys, bounds, analyse)
+
+
 def _chunks(
-    orths: np.ndarray, spaced: np.ndarray, doc_bounds: np.ndarray
+    orths: np.ndarray, spaced: np.ndarray, doc_bounds: np.ndarray, strings: StringStore
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first token and the size of each run of tokens that may hold words."""
-    skipped = _SEPARATORS.take(orths.view(np.int64) & (len(_SEPARATORS) - 1)) == orths
+    places = orths.view(np.int64) & (len(_OPENERS) - 1)
+    opening = _OPENERS.take(places) == orths
+    skipped = opening & _IS_SEPARATOR.take(places)
+    # After two letters a hyphen joins nothing, and its words are more often known than the whole.
+    hyphens = (orths[1:] == _HYPHEN).nonzero()[0]
+    before = map(strings.__getitem__, orths[hyphens].tolist())
+    skipped[hyphens + 1] |= np.array([len(word) > 1 and word.isalnum() for word in before], bool)
     apart = np.empty(len(orths) + 1, bool)  # Whether there is a gap before each token.
     apart[1:] = spaced
     apart[doc_bounds] = True
-    apart[:-1] |= skipped
+    apart[:-1] |= opening | skipped
     apart[1:] |= skipped
     last_stops = (orths == _FULL_STOP) & apart[1:]
     apart[:-1] |= last_stops

@@ -12,6 +12,7 @@ _NEGATIONS = frozenset({
 })  # fmt: skip
 _VERB_ENDINGS = frozenset({"", "e", "d", "ed", "ng", "ing"})
 _DOUBLED_ENDINGS = ("ed", "ing")
+_LAST_LETTERS = "degisy"  # A word that ends otherwise comes out unchanged, so it skips Snowball.
 
 
 def inflection_stemmer(snowball: Callable[[str], str]) -> Callable[[str], str]:
@@ -19,8 +20,10 @@ def inflection_stemmer(snowball: Callable[[str], str]) -> Callable[[str], str]:
         """Snowball's stem if it took off an inflection, or else the word in the singular."""
         if word in _NEGATIONS:
             return "not"
+        if (last := word[-1]) not in _LAST_LETTERS:
+            return word
         root = snowball(word)
-        singular = _singular(word) if word[-1] == "s" else word
+        singular = _singular(word) if last == "s" else word
         ending = singular[len(root) :]
         if ending in _VERB_ENDINGS or (ending[0] == root[-1] and ending[1:] in _DOUBLED_ENDINGS):
             return root

@@ -25,8 +25,9 @@ class Pieces:
         self._starts = edges[::2] + 1
         self._sizes = edges[1::2] - edges[::2]
         self._sizes -= self._bytes.take(edges[1::2]) == ord(".")
+        ends = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
         # For each text, its first piece; then the number of pieces.
-        self.bounds = self._starts.searchsorted(np.cumsum([0, *(len(text) + 1 for text in texts)]))
+        self.bounds = self._starts.searchsorted(ends)
 
     def at(self, positions: np.ndarray) -> list[bytes]:
         starts = self._starts[positions]

@@ -80,40 +80,44 @@ class TermPolicy:
                 for offset, word in languages.segment(match[0], self.lang, self.segmenter):
                     yield match.start() + offset, word
 
-    def term(self, word: str) -> str:
+    @cached_property
+    def term(self) -> Callable[[str], str]:
         """A word's stem; a stop word itself, marked; a word with a digit or a symbol, unstemmed."""
-        if word.isascii() and word.isalpha() and self._folds_plainly:
-            folded = word.lower()
-        else:
-            word = word[:1] + word[1:].replace(".", "").translate(_SILENT)
-            folded = fold(word, self.lang)
-            if folded.isascii() and not folded.isalpha():
-                return folded[:LONGEST_WORD]
-        if folded in self.stop_words or len(folded) > LONGEST_WORD:
-            return word if word in self.acronyms else STOP_MARK + folded[:LONGEST_WORD]
-        return self._stem(folded)
+        # A closure, which is a third faster than a method: every new word comes through here.
+        lang, stop_words, acronyms = self.lang, self.stop_words, self.acronyms
+        stem, folds_plainly = _stemmer(self.stemmer), lang not in languages.TURKIC
+
+        def term(word: str) -> str:
+            if word.isascii() and word.isalpha() and folds_plainly:
+                folded = word.lower()
+            else:
+                if not word.isalnum():
+                    word = word[:1] + word[1:].replace(".", "").translate(_SILENT)
+                folded = fold(word, lang)
+                if folded.isascii() and not folded.isalpha():
+                    return folded[:LONGEST_WORD]
+            if folded in stop_words or len(folded) > LONGEST_WORD:
+                return word if word in acronyms else STOP_MARK + folded[:LONGEST_WORD]
+            return stem(folded)
+
+        return term
 
     def terms(self, text: str) -> list[str]:
         return [self.term(word) for _, word in self.words(text)]
 
-    @cached_property
-    def _folds_plainly(self) -> bool:
-        return self.lang not in languages.TURKIC
 
-    @cached_property
-    def _stem(self) -> Callable[[str], str]:
-        if self.stemmer is None:
-            return str
-        try:
-            snowball = Stemmer.Stemmer(self.stemmer, 0).stemWord
-        except KeyError:
-            raise DatalessError(
-                f"The installed PyStemmer has no {self.stemmer} stemmer. "
-                "Run: pip install --upgrade pystemmer"
-            ) from None
-        if self.stemmer == "english":
-            return inflection_stemmer(snowball)
-        return lambda word: snowball(word) or word
+def _stemmer(name: str | None) -> Callable[[str], str]:
+    if name is None:
+        return str
+    try:
+        snowball = Stemmer.Stemmer(name, 0).stemWord
+    except KeyError:
+        raise DatalessError(
+            f"The installed PyStemmer has no {name} stemmer. Run: pip install --upgrade pystemmer"
+        ) from None
+    if name == "english":
+        return inflection_stemmer(snowball)
+    return lambda word: snowball(word) or word
 
 
 def fold(word: str, lang: str) -> str:

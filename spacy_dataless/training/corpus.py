@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import progress_bar
@@ -58,7 +59,9 @@ class TrainingCorpus:
         vocabulary = teacher.vocabulary
         counters = {name: FieldCounter(teacher) for name in field_names}
         shard_size = max(100, min(_SHARD_DOCUMENTS, _SHARD_SCORES // class_count))
-        groups = _grouped(documents, shard_size)
+        groups = grouped(
+            documents, lambda texts: sum(map(len, texts)), _SHARD_CHARACTERS, shard_size
+        )
         if encoder is not None:
             groups = self._embedded(groups, encoder, spill)
         shards: list[dict[str, SpilledMatrix]] = []
@@ -143,18 +146,6 @@ class TrainingCorpus:
         for group in groups:
             self._embeddings.append(spill.array(encoder.encode([texts[0] for texts in group])))
             yield group
-
-
-def _grouped(documents: Iterable[tuple[str, ...]], most: int) -> Iterator[list[tuple[str, ...]]]:
-    group, characters = [], 0
-    for texts in documents:
-        group.append(texts)
-        characters += sum(map(len, texts))
-        if len(group) == most or characters > _SHARD_CHARACTERS:
-            yield group
-            group, characters = [], 0
-    if group:
-        yield group
 
 
 def _count_group(known: Vocabulary, group: list[tuple[str, ...]]) -> list[CountedTexts]:

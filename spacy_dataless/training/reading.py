@@ -67,6 +67,8 @@ def read(corpus: TrainingCorpus, mixture: Mixture, bias: np.ndarray) -> Reading:
 def _claims(documents: np.ndarray, logits: np.ndarray) -> np.ndarray:
     claims = np.empty(len(documents), _CLAIM)
     claims["document"], claims["class"] = documents, logits.argmax(axis=1)
-    claims["confidence"] = lead(logits) / (logits.std(axis=1) + 1e-6) ** _SPREAD_POWER
+    claims["confidence"] = (
+        lead(logits, claims["class"]) / (logits.std(axis=1) + 1e-6) ** _SPREAD_POWER
+    )
     claims["probability"] = softmax(logits).max(axis=1)
     return claims

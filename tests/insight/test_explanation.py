@@ -76,7 +76,7 @@ def test_multi_label_explains_the_log_odds_of_the_score(label):
     classifier = tiny(Mode(exclusive_classes=False), rivalry=1.0)
     found = explain(classifier, None, {"text": ["blue red"]}, label)
     assert found.against is None
-    cats = classifier.predict({"text": ["blue red"]}).cats()[0]
+    (cats,) = classifier.predict({"text": ["blue red"]}).cats()
     assert found.score == pytest.approx(logit(cats[label]), abs=1e-5)
     assert_adds_up(found)
 

@@ -12,7 +12,7 @@ from spacy_dataless.models.predictions import NO_LABEL, Predictions, Verdict
 
 _SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
 _GRID = 1e10
-_GRID_ARRAY = np.array(_GRID)  # numpy takes longer to convert a float than to multiply a row.
+_GRID_ARRAY = np.array(_GRID)  # numpy takes longer to convert a float than to divide a row.
 
 
 @dataclass(frozen=True)
@@ -86,13 +86,13 @@ class Decision:
         if not self._is_elaborate:
             best = raw.argmax()
             odds = np.exp(raw - raw.item(best))
-            total = odds.dot(self._ones)
-            scores = _round(odds / total).tolist()
+            total = float(odds.dot(self._ones))
+            scores = _to_grid(odds * (_GRID / total)).data
             odds[best] = 0
             if (runner_up := odds.item(odds.argmax())) < 1:
                 names, cats = self.labels.class_names, self._blank_cats.copy()
                 cats.update(zip(names, scores))  # noqa: B905 (the keyword is slow)
-                margin = round((1 - runner_up) / float(total) * _GRID) / _GRID
+                margin = round((1 - runner_up) / total * _GRID) / _GRID
                 return {"label": names[best], "margin": margin, "scores": cats}
         return next(self(raw[None], np.array([True])).verdicts())
 
@@ -161,10 +161,12 @@ class Decision:
 
 def _round(scores: np.ndarray) -> np.ndarray:
     """In place, to ten decimals, so that the last bit of a sum cannot depend on the batch."""
-    scores *= _GRID_ARRAY
-    np.rint(scores, scores)
-    scores /= _GRID_ARRAY
-    return scores
+    scores *= _GRID
+    return _to_grid(scores)
+
+
+def _to_grid(steps: np.ndarray) -> np.ndarray:
+    return np.divide(np.rint(steps, steps), _GRID_ARRAY, steps)
 
 
 def with_rivalry(raw: np.ndarray, rivalry: float) -> np.ndarray:

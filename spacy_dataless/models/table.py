@@ -5,6 +5,7 @@ from array import array
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,13 @@ class Table:
             values = term_weights(np.array(counts, np.float32), values)
         # Added row by row, as the sparse product does, so that both round alike.
         sums = np.add.reduce(self.rows.take(terms, axis=0) * values[:, None])
-        return sums / np.float64(math.hypot(*values.tolist())) + self.bias
+        scores = sums.astype(np.float64)
+        scores /= math.hypot(*values.tolist())
+        return scores + self.bias if self._is_biased else scores
+
+    @cached_property
+    def _is_biased(self) -> bool:
+        return bool(self.bias.any())
 
     def saved(self, prefix: str) -> tuple[dict[str, Any], dict[str, Part]]:
         settings = {

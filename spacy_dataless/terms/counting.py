@@ -91,7 +91,10 @@ class Vocabulary:
         pieces = Pieces(encoded)
 
         def analyse(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return self.find(TEXT_BREAK.join([*pieces.at(positions), b""]))
+            self._analyser.trim()
+            packed = list(map(self._analyser.__getitem__, pieces.at(positions)))
+            sizes = np.fromiter(map(len, packed), np.intp, len(packed))
+            return np.frombuffer(b"".join(packed), np.int32), sizes // 4
 
         return self.count_ids(*self.cache.look_up(pieces.keys(), pieces.bounds, analyse))
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from spacy.language import Language
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.label_files import read_label_file
+from spacy_dataless.io.documents import Source
+from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.trained import TrainedCategorizer
-from spacy_dataless.training.documents import Source
 from spacy_dataless.training.strategies import Strategy, as_strategy
 
 
@@ -44,8 +44,7 @@ def train(
     """
     if corpus is None and examples is None:
         raise DatalessError("There is nothing to train on. Give a corpus, examples, or both.")
-    if isinstance(labels, Path) or (isinstance(labels, str) and Path(labels).suffix):
-        labels = read_label_file(labels)
+    labels = read_if_path(labels)
     if nlp is None:
         nlp = blank_pipeline(lang, index)
     config = {

@@ -114,16 +114,20 @@ class LabelSet:
     def to_mapping(self) -> dict[str, list[str]]:
         return {label.name: label.description for label in self.given}
 
-    def resolve(self, name: str, place: str) -> str:
-        """The label that a user means by `name`, whatever its case and outer spaces."""
+    def find(self, name: str) -> str | None:
+        """The label that a user means by `name`, whatever its case and spacing."""
         matches = [name] if name in self._known else self._by_spelling.get(_spelling(name), [])
-        if len(matches) != 1:
+        return matches[0] if len(matches) == 1 else None
+
+    def resolve(self, name: str, place: str) -> str:
+        """The same, where there must be one."""
+        if (found := self.find(name)) is None:
             close = difflib.get_close_matches(name, self.names, n=5, cutoff=0)
             raise DatalessError(
                 f"{place}: the label {name!r} is not in the label set. Correct it, or add it to "
                 f"the labels. The nearest are: {', '.join(map(repr, close))}."
             )
-        return matches[0]
+        return found
 
     @cached_property
     def _known(self) -> frozenset[str]:

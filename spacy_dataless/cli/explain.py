@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from spacy_dataless.cli import options
+from spacy_dataless.cli.choice import ClassifierChoice
 from spacy_dataless.cli.terminal import command
 from spacy_dataless.errors import DatalessError
 
@@ -18,9 +19,8 @@ def explain(
         str | None, typer.Argument(help="Texts: a file, a folder, or - for standard input.")
     ] = None,
     text: Annotated[list[str] | None, typer.Option(help="A text. Repeat for each.")] = None,
-    labels: options.LabelsFile = None,
-    label: options.LabelNames = None,
-    model: options.Model = None,
+    *,
+    choice: ClassifierChoice,
     output: Annotated[
         Path | None, typer.Option(help="An .html or .jsonl file.  [default: the screen]")
     ] = None,
@@ -29,26 +29,15 @@ def explain(
         str | None, typer.Option(help="The label to explain.  [default: winner]")
     ] = None,
     against: Annotated[str | None, typer.Option(help="Its rival.  [default: runner-up]")] = None,
-    index: options.Index = None,
     text_column: options.TextColumn = None,
-    lang: options.Lang = None,
-    representation: options.Representation = "esa",
-    multi_label: options.MultiLabel = False,
-    abstain: options.Abstain = False,
-    fallback: options.Fallback = None,
-    threshold: options.Threshold = None,
-    dense: options.Dense = None,
-    keep_encoder: options.KeepEncoder = False,
-    component: options.ComponentName = None,
 ) -> None:
     """Show the words and concepts that decide each text."""
-    choice = options.ClassifierChoice.among(locals())
-    from spacy_dataless.insight.api import refuse_to_replace
     from spacy_dataless.insight.explanation import explain_batch
     from spacy_dataless.insight.rendering import render, write_page
     from spacy_dataless.insight.sampling import read_batches
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import write_rows
+    from spacy_dataless.io.overwriting import STANDARD_OUTPUT, refuse_to_replace
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
     from spacy_dataless.progress import showing_progress
@@ -60,9 +49,7 @@ def explain(
     if output is not None and ending(output) not in (".html", ".htm", ".jsonl", ".ndjson"):
         raise DatalessError(f"Cannot tell what to write to {output}. End it in .html or .jsonl.")
     corpus = None if text else Corpus(input or "-", text_column=text_column)
-    refuse_to_replace(
-        output or Path("/dev/stdout"), corpus, (labels, model, index) if output else ()
-    )
+    refuse_to_replace(output or STANDARD_OUTPUT, corpus, choice.inputs if output else ())
     categorizer = choice.open()[1]
     classifier, concepts = categorizer.classifier, categorizer.concept_index
     explained = (

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from spacy_dataless.cli import options
+from spacy_dataless.cli.choice import ClassifierChoice
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
@@ -16,35 +17,24 @@ def labels(
     corpus: Annotated[
         str | None, typer.Argument(help="Texts to try the labels on: a file, a folder, or -.")
     ] = None,
-    labels: options.LabelsFile = None,
-    label: options.LabelNames = None,
-    model: options.Model = None,
+    *,
+    choice: ClassifierChoice,
     output: Annotated[
         Path | None,
         typer.Option(help="Write the labels with the suggested keywords: .yml, .json or .toml."),
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
-    index: options.Index = None,
     text_column: options.TextColumn = None,
-    lang: options.Lang = None,
-    representation: options.Representation = "esa",
-    multi_label: options.MultiLabel = False,
-    abstain: options.Abstain = False,
-    fallback: options.Fallback = None,
-    threshold: options.Threshold = None,
-    dense: options.Dense = None,
-    keep_encoder: options.KeepEncoder = False,
-    component: options.ComponentName = None,
 ) -> None:
     """Show what each label means, find weak ones, and suggest keywords."""
-    choice = options.ClassifierChoice.among(locals())
-    from spacy_dataless.insight.api import refuse_to_replace, review_labels
+    from spacy_dataless.insight.api import review_labels
     from spacy_dataless.io.corpus import Corpus
+    from spacy_dataless.io.overwriting import refuse_to_replace
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
 
     texts = None if corpus is None else Corpus(corpus, text_column=text_column)
-    refuse_to_replace(output, texts, (labels, model, index))
+    refuse_to_replace(output, texts, choice.inputs)
     if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
         raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
     review = review_labels(choice.open()[1], texts)

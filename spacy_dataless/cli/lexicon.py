@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from spacy_dataless.cli import options
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.lexicon import Lexicon
 
 _PHRASES_SHOWN = 20
@@ -20,7 +20,7 @@ _CONTEXTS_SHOWN = 8
 
 @command
 def lexicon(
-    corpus: Annotated[str, typer.Argument(help="Unlabelled texts: a file, a folder, or -.")],
+    corpus: options.Texts,
     seeds: Annotated[Path, typer.Option(help="A file that maps each category to its phrases.")],
     output: Annotated[Path, typer.Option(help="Where to write the ruler patterns (JSON Lines).")],
     contexts: Annotated[
@@ -34,14 +34,18 @@ def lexicon(
     model: Annotated[
         str | None, typer.Option(help="A pipeline whose tokenizer and noun chunks to use.")
     ] = None,
-    text_column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
+    text_column: options.TextColumn = None,
 ) -> None:
     """Grow a few seed phrases into patterns for entity_ruler and span_ruler."""
     from spacy_dataless.io.corpus import Corpus
+    from spacy_dataless.io.overwriting import holds, refuse_to_replace
     from spacy_dataless.lexicon import bootstrap_lexicon
 
     texts = Corpus(corpus, text_column=text_column)
-    _check_outputs([path for path in (output, contexts) if path], texts, seeds)
+    for path in (output, contexts):
+        refuse_to_replace(path, texts, [seeds])
+    if contexts and holds(output, contexts):
+        raise DatalessError(f"{contexts} is the output too. Write to another file.")
     learned = bootstrap_lexicon(
         texts, seeds, size=size, strategy=strategy, nlp=_pipeline(lang, model)
     )
@@ -52,25 +56,13 @@ def lexicon(
     tell(f"Wrote {sum(map(len, learned.phrases.values()))} patterns to {output}")
 
 
-def _check_outputs(outputs: list[Path], corpus: "Corpus", seeds: Path) -> None:
-    """Refuse before the work what would lose an input, or the result."""
-    taken = {seeds.expanduser().resolve(): "the seeds file"}
-    for path in (output.expanduser() for output in outputs):
-        if path.is_dir():
-            raise DatalessError(f"{path} is a folder. Give the name of a file to write.")
-        clash = "part of the corpus" if corpus.includes(path) else taken.get(path.resolve())
-        if clash:
-            raise DatalessError(f"{path} is {clash}. Write to another file.")
-        taken[path.resolve()] = "the output too"
-
-
 def _pipeline(lang: str | None, model: str | None) -> "Language":
     import spacy
 
-    from spacy_dataless.lexicon.sources import blank_pipeline
+    from spacy_dataless.terms.languages import blank_language
 
     if model is None:
-        return blank_pipeline(lang or "en")
+        return blank_language(lang or "en")
     nlp = spacy.load(model)
     if lang not in (None, nlp.lang):
         raise DatalessError(f"{model} is for {nlp.lang!r}, not {lang!r}. Leave --lang out.")

@@ -9,6 +9,7 @@ from typing import ParamSpec
 
 import typer
 
+from spacy_dataless.cli.options import with_option_groups
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.printable import plain
 
@@ -20,7 +21,7 @@ def tell(message: str) -> None:
     print(plain(message), file=sys.stderr)
 
 
-def command(run: Callable[Arguments, None]) -> Callable[Arguments, None]:
+def command(run: Callable[Arguments, None]) -> Callable[..., None]:
     """Show progress and warnings, and end on a user's mistake without a traceback."""
 
     @functools.wraps(run)
@@ -42,4 +43,4 @@ def command(run: Callable[Arguments, None]) -> Callable[Arguments, None]:
             tell(f"Error: {error}")
             raise typer.Exit(1) from None
 
-    return guarded
+    return with_option_groups(guarded)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_dataless.cli import options
+from spacy_dataless.cli.choice import LabelOptions
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
@@ -16,8 +17,8 @@ _LABELS_SHOWN = 30
 def train(
     corpus: Annotated[str, typer.Argument(help="Unlabelled texts: a file, a folder, or -.")],
     output_dir: Annotated[Path, typer.Argument(help="Where to write the pipeline.")],
-    labels: options.LabelsFile = None,
-    label: options.LabelNames = None,
+    *,
+    choice: LabelOptions,
     examples: Annotated[
         Path | None,
         typer.Option(help="Labelled examples. To use them alone, give them as CORPUS too."),
@@ -36,16 +37,7 @@ def train(
         list[str] | None,
         typer.Option(help="A column, span group or extension to co-train on. Repeat for each."),
     ] = None,
-    index: options.Index = None,
     text_column: options.TextColumn = None,
-    lang: options.Lang = None,
-    representation: options.Representation = "esa",
-    multi_label: options.MultiLabel = False,
-    abstain: options.Abstain = False,
-    fallback: options.Fallback = None,
-    threshold: options.Threshold = None,
-    dense: options.Dense = None,
-    keep_encoder: options.KeepEncoder = False,
     processes: options.Processes = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -55,26 +47,19 @@ def train(
     from spacy_dataless.storage.atomic import atomic_folder, require_replaceable
 
     texts = Corpus(corpus, text_column=text_column)
-    inputs = [path for path in (texts.path, labels, examples, index) if path is not None]
+    inputs = filter(None, (texts.path, choice.labels, examples, choice.index))
     require_replaceable(output_dir, kind="a pipeline", inputs=inputs, is_own=_is_pipeline_part)
     nlp = api.train(
         None if examples and texts.path and examples.resolve() == texts.path.resolve() else texts,
-        options.given_labels(labels, label),
+        choice.given_labels(),
         examples=None if examples is None else Corpus(examples, text_column=text_column),
         strategy=strategy,
         views=view or None,
         shares=dict(map(_parse_share, share or ())),
-        index=index,
-        representation=representation,
-        dense=dense,
-        keep_encoder=keep_encoder,
-        exclusive_classes=not multi_label,
-        abstain=abstain,
-        fallback=fallback,
-        threshold=0.5 if threshold is None else threshold,
-        lang=lang,
+        lang=choice.lang,
         processes=processes,
         scheduler=scheduler,
+        **choice.settings(),
     )
     with atomic_folder(output_dir) as draft:
         nlp.to_disk(draft)

@@ -27,8 +27,6 @@ class Agreement:
     def __init__(self, labels: LabelSet) -> None:
         self._labels = labels
         self._by_name = {label.name: label for label in labels.by_path.values()}
-        spellings = Counter(map(_spelling, labels.names))
-        self._by_spelling = {_spelling(n): n for n in labels.names if spellings[_spelling(n)] == 1}
         self.scored = self.correct = self.unscored = 0
         self.strangers: Counter[str] = Counter()  # The gold names that are no labels.
         self.confusion: Counter[tuple[str | None, str | None]] = Counter()  # (gold, predicted)
@@ -71,7 +69,7 @@ class Agreement:
         return bool({name for pair in self.confusion for name in pair} - set(shown))
 
     def _add(self, names: Names, answer: Names, times: int) -> None:
-        known = {n: n if n in self._by_name else self._by_spelling.get(_spelling(n)) for n in names}
+        known = {name: self._labels.find(name) for name in names}
         if strangers := [name for name, label in known.items() if label is None]:
             self.unscored += times
             for name in strangers:
@@ -105,7 +103,3 @@ class Agreement:
 
     def _deepest(self, names: set[str]) -> set[str]:
         return names - {parent for name in names for parent in self._parents(name)}
-
-
-def _spelling(name: str) -> str:
-    return " ".join(name.casefold().split())

@@ -1,6 +1,5 @@
 """Reviews and reports in one call."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from spacy.language import Language
@@ -10,13 +9,13 @@ from spacy_dataless.insight.report import Report
 from spacy_dataless.insight.review import LabelReview, review
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
-from spacy_dataless.io.label_files import read_label_file
+from spacy_dataless.io.documents import Source
+from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.categorizer import Categorizer
 from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
 from spacy_dataless.pipeline.trained import TrainedCategorizer
-from spacy_dataless.training.documents import Source
 
 # Labels or their file, with the default settings; a classifier; or a pipeline with one.
 Subject = Labels | Path | Categorizer | Language
@@ -41,22 +40,6 @@ def make_report(corpus: Source, labels: Subject) -> Report:
     return Report(survey, component.concept_index, record, title, column)
 
 
-def refuse_to_replace(
-    output: Path | None, corpus: Corpus | None, others: Iterable[str | Path | None]
-) -> None:
-    """Refuse an output that is one of the inputs, under any name, or lies within one."""
-    if output is None:
-        return
-    output = output.expanduser()
-    inputs = [Path(path).expanduser() for path in others if path is not None]
-    if (corpus is not None and corpus.includes(output)) or any(
-        output.resolve().is_relative_to(path.resolve())
-        or (output.exists() and path.exists() and output.samefile(path))
-        for path in inputs
-    ):
-        raise DatalessError(f"Writing {output} would change an input. Write somewhere else.")
-
-
 def _component(subject: Subject) -> Categorizer:
     if isinstance(subject, Categorizer):
         return subject
@@ -67,9 +50,7 @@ def _component(subject: Subject) -> Categorizer:
                 f"The pipeline has {len(found)} dataless classifiers. Give one: nlp.get_pipe(NAME)."
             )
         return found[0]
-    if isinstance(subject, Path) or (isinstance(subject, str) and Path(subject).suffix):
-        subject = read_label_file(subject)
     component = blank_pipeline(None).add_pipe("dataless_textcat")
     assert isinstance(component, NearestLabelCategorizer)
-    component.set_labels(subject)
+    component.set_labels(read_if_path(subject))
     return component

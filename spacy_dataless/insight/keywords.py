@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.insight.meaning import own_terms, top_columns
-from spacy_dataless.insight.sampling import membership, spellings
+from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Answers
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
+from spacy_dataless.models.membership import membership
 from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track

@@ -14,7 +14,7 @@ from spacy_dataless.insight import meaning
 from spacy_dataless.insight.charts import round_charts
 from spacy_dataless.insight.concepts import concepts_behind
 from spacy_dataless.insight.rendering import render, write_page
-from spacy_dataless.insight.sampling import membership, spellings
+from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
 from spacy_dataless.io.batch import Row
 from spacy_dataless.io.corpus import Corpus
@@ -22,6 +22,7 @@ from spacy_dataless.io.csv_writer import format_table
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
 from spacy_dataless.models.classifier import TEXT
+from spacy_dataless.models.membership import membership
 from spacy_dataless.progress import track
 
 _WORDS, _CONCEPTS = 12, 5

@@ -8,10 +8,10 @@ from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.insight import keywords, meaning
 from spacy_dataless.insight.rendering import excerpt
 from spacy_dataless.insight.survey import Survey
+from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import write_label_file
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.nearest import Knowledge, nearest_label
-from spacy_dataless.training.documents import Source
 
 _CONCEPTS, _WORDS, _CANDIDATES = 5, 10, 40
 _PROBLEMS_SHOWN = 30

@@ -10,10 +10,10 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.agreement import Agreement
 from spacy_dataless.insight.sampling import Sample, read_batches
 from spacy_dataless.io.batch import Batch
+from spacy_dataless.io.documents import Source
 from spacy_dataless.io.gold import gold_labels
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import lead
-from spacy_dataless.training.documents import Source
 
 UNCERTAIN_DOCUMENTS = 100
 _TYPICAL_DOCUMENTS = 3

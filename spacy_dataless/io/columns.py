@@ -11,6 +11,14 @@ _NEVER_TEXT = {"id", "label", "labels", "cats", "prediction"}
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
+class NoTextColumn(DatalessError):
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} Name the one with the texts (--text-column, or text_column in Python "
+            "and configs). If those are not column names, add a header row."
+        )
+
+
 @lru_cache(maxsize=1024)
 def _folded(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", " ", name).strip().casefold()
@@ -50,10 +58,8 @@ def choose_text_column(
         ]
         if len(worded) == 1 and _looks_like_header(columns, worded[0]):
             return worded[0]
-    raise DatalessError(
-        f"{file} has no column named {wanted or 'text'!r}. Its columns are {_listed(columns)}. "
-        "Name the one with the texts (--text-column, or text_column in Python and configs). "
-        "If those are not column names, add a header row."
+    raise NoTextColumn(
+        f"{file} has no column named {wanted or 'text'!r}. Its columns are {_listed(columns)}."
     )
 
 

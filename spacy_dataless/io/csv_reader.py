@@ -14,6 +14,7 @@ from spacy_dataless.io.streams import MAX_ROW_BYTES, check_row_size
 from spacy_dataless.io.values import unescape_formulas
 
 _SEPARATORS = ",;\t|"
+_FENCE = "```"
 _ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.
 
 Records = tuple[list[int], list[list[str]]]  # Rows, after the lines on which they start.
@@ -25,6 +26,7 @@ class _Layout(NamedTuple):
     header_line: int
     columns: list[str]
     text_column: str
+    closing: list[str] | None  # The end of the Markdown fence that the table was copied in.
 
 
 class CsvBatch(Batch):
@@ -56,7 +58,7 @@ def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> It
     layout = _layout(head, name, wanted)
     for numbers, rows in _records(chain(first_blocks, blocks), layout, name):
         regular = set(map(len, rows)) == {len(layout.columns)} and numbers[0] > layout.header_line
-        if not (regular and all(row[0].strip() for row in rows)):
+        if layout.closing or not (regular and all(row[0].strip() for row in rows)):
             numbers, rows = _tidied(numbers, rows, layout, name)
         for part in even_slices(len(rows)):
             cells = zip(layout.columns, zip(*rows[part], strict=True), strict=True)
@@ -70,7 +72,7 @@ def _tidied(numbers: list[int], rows: list[list[str]], layout: _Layout, name: st
     for number, row in zip(numbers, rows, strict=True):
         # In a single column, "" is a row with an empty text.
         holds_something = any(map(str.strip, row)) or (width == 1 and row == [""])
-        if number > layout.header_line and holds_something:
+        if number > layout.header_line and holds_something and row != layout.closing:
             kept_numbers.append(number)
             kept.append(
                 row if len(row) == width else headers.fit(row, width, f"{name}, line {number}")
@@ -110,7 +112,9 @@ def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
         and len(columns) > 1
         and all(cell.startswith(" ") for cell in rows[position][1:])
     )
-    return _Layout(separator, padded, numbers[position], columns, text_column)
+    fenced = any(row and row[0].startswith(_FENCE) for row in rows[:position])
+    closing = [_FENCE] if fenced else None
+    return _Layout(separator, padded, numbers[position], columns, text_column, closing)
 
 
 def _sample(lines: list[bytes], separator: str) -> Records:

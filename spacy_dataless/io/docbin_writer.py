@@ -20,11 +20,10 @@ from spacy_dataless.io.docbin_reader import DocBatch
 from spacy_dataless.io.json_writer import ADDED_FIELDS
 from spacy_dataless.io.stored_docs import StoredDocs, to_bytes
 from spacy_dataless.models.predictions import Predictions
-from spacy_dataless.terms.docs import extension_key
+from spacy_dataless.terms.extensions import VERDICTS_KEY
 
 Tokenizer = Callable[[str], Doc]
 
-_VERDICTS = extension_key("dataless")
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 
 
@@ -39,7 +38,7 @@ def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
     if isinstance(batch, DocBatch):
         source, fields = batch.docs, [batch.user_data(index) for index in range(len(batch))]
         # An earlier run's verdicts would contradict the new scores.
-        fields = [{key: row[key] for key in row if key != _VERDICTS} for row in fields]
+        fields = [{key: row[key] for key in row if key != VERDICTS_KEY} for row in fields]
     else:
         # The text field is the Doc itself.
         without = (*ADDED_FIELDS, batch.text_column)

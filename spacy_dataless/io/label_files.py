@@ -22,7 +22,16 @@ Labels = list[str] | dict[str, Description]
 MAX_FILE_BYTES = 32 << 20
 _LEVELS = " > "
 _NAME_HEADERS = ("label", "labels", "name", "category", "class", "topic", "code")
-_DESCRIPTION_HEADERS = ("description", "keywords", "seeds", "phrases", "definition")
+_DESCRIPTION_HEADERS = (
+    "description",
+    "definition",
+    "keywords",
+    "keyword",
+    "seeds",
+    "seed",
+    "phrases",
+    "phrase",
+)
 _PARSERS = {
     ".json": syntax.parse_json,
     ".yml": syntax.parse_yaml,
@@ -54,6 +63,12 @@ def read_label_file(path: str | Path) -> Labels:
         raise DatalessError(f"Cannot read the labels in {path}: {cause}.") from error
     only_names = isinstance(tree, list) and all(isinstance(item, str) for item in tree)
     return list(labels) if only_names else labels
+
+
+def read_if_path(labels: Any) -> Any:
+    """The labels in a file, if `labels` is a path; anything else as it is."""
+    is_path = isinstance(labels, Path) or (isinstance(labels, str) and Path(labels).suffix)
+    return read_label_file(labels) if is_path else labels
 
 
 def _parse(text: str, kind: str) -> Any:
@@ -88,7 +103,10 @@ def _parse_table(text: str) -> Any:
     ]
     if not any(rest for _, rest in cells):
         return [name for name, _ in cells]
-    return unique_keys((name, rest[0] if len(rest) == 1 else rest) for name, rest in cells)
+    words: dict[str, list[str]] = {}
+    for name, rest in cells:  # A name may have a row for each of its words.
+        words.setdefault(name, []).extend(rest)
+    return {name: own[0] if len(own) == 1 else own for name, own in words.items()}
 
 
 def _split_rows(table: list[list[str]]) -> tuple[int, int]:

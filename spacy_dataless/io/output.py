@@ -16,6 +16,7 @@ from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_writer import csv_parts, format_csv, format_table
 from spacy_dataless.io.json_writer import ADDED_FIELDS, format_json_lines
+from spacy_dataless.io.overwriting import STANDARD_OUTPUT, refuse_to_replace
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
 from spacy_dataless.io.values import as_scores, to_cell, to_json
@@ -82,12 +83,12 @@ def open_output(
     The tokenizer (by default spaCy's English one) makes the Docs of a DocBin from plain rows.
     """
     if path is None or str(path) == "-":
-        _protect(corpus, Path("/dev/stdout"))
+        refuse_to_replace(STANDARD_OUTPUT, corpus)
         yield _standard_output(overwrite_fields)
         sys.stdout.flush()
         return
     path = Path(path).expanduser()
-    _protect(corpus, path)
+    refuse_to_replace(path, corpus)
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS, ".spacy"))
     with create(path) as stream:
         if kind == ".spacy":
@@ -107,16 +108,21 @@ def write_rows(path: str | Path, rows: Iterable[Row]) -> None:
     """Export rows as JSON Lines, CSV or TSV."""
     path = Path(path).expanduser()
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS))
+    if kind not in _SEPARATORS:
+        write_json_lines(path, rows)
+        return
+    rows = list(rows)
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
+    table = format_table(columns, _SEPARATORS[kind])
     with create(path) as stream:
-        if kind in _SEPARATORS:
-            rows = list(rows)
-            names = dict.fromkeys(name for row in rows for name in row)
-            columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
-            table = format_table(columns, _SEPARATORS[kind])
-            # Exports are for spreadsheets, and Excel needs the mark to recognise UTF-8.
-            stream.write(table if table.isascii() else codecs.BOM_UTF8 + table)
-        else:
-            stream.writelines(to_json(row) + b"\n" for row in rows)
+        # Exports are for spreadsheets, and Excel needs the mark to recognise UTF-8.
+        stream.write(table if table.isascii() else codecs.BOM_UTF8 + table)
+
+
+def write_json_lines(path: str | Path, rows: Iterable[Row]) -> None:
+    with create(Path(path).expanduser()) as stream:
+        stream.writelines(to_json(row) + b"\n" for row in rows)
 
 
 def _standard_output(overwrite_fields: bool) -> Output:
@@ -140,18 +146,11 @@ def _kind(path: Path, endings: tuple[str, ...]) -> str:
     if ending(path) in endings:
         return ending(path)
     if path.exists() and not path.is_file():
-        return ".jsonl"  # A pipe or a device. A folder is refused when it is opened.
+        return ".jsonl"  # A pipe or a device.
     raise DatalessError(
         f"Cannot tell which format to write from the name {path}. "
         f"End it in one of {', '.join(endings)}; add .gz to compress it."
     )
-
-
-def _protect(corpus: Corpus, path: Path) -> None:
-    if corpus.includes(path):
-        raise DatalessError(
-            f"Writing to {path} would change the input, {corpus.name}. Write somewhere else."
-        )
 
 
 def _check_added_fields(batch: Batch) -> str | None:

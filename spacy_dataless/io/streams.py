@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -31,14 +32,18 @@ def ending(path: Path) -> str:
     return path.suffix.lower()
 
 
-def read_blocks(path: Path | None, name: str) -> Iterator[bytes]:
-    """The decompressed bytes of a file, or of standard input for None."""
+def read_blocks(source: Path | bytes | None, name: str) -> Iterator[bytes]:
+    """The decompressed bytes of a file, of a file's content, or of standard input for None."""
     from xopen import xopen
 
     try:
         with ExitStack() as stack:
-            source = sys.stdin.buffer if path is None else stack.enter_context(path.open("rb"))
-            stream = xopen(source, "rb", threads=0)
+            file: IO[bytes]
+            if isinstance(source, Path):
+                file = stack.enter_context(source.open("rb"))
+            else:
+                file = sys.stdin.buffer if source is None else BytesIO(source)
+            stream = xopen(file, "rb", threads=0)
             yield from iter(partial(stream.read, BLOCK_BYTES), b"")
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise DatalessError(f"Cannot read {name}: {error.strerror}. Check the path.") from error

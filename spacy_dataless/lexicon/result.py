@@ -5,8 +5,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from spacy_dataless.io.streams import create
-from spacy_dataless.io.values import to_json
+from spacy_dataless.io.output import write_json_lines
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Lexicon:
 
     def write_patterns(self, path: str | Path) -> None:
         """Write `ruler_patterns` as JSON Lines."""
-        _write_lines(path, self.ruler_patterns())
+        write_json_lines(path, self.ruler_patterns())
 
     def write_contexts(self, path: str | Path) -> None:
         """Write the context patterns as JSON Lines."""
@@ -76,9 +75,4 @@ class Lexicon:
             for category, contexts in self.contexts.items()
             for context in contexts
         ]
-        _write_lines(path, rows)
-
-
-def _write_lines(path: str | Path, rows: list[dict[str, Any]]) -> None:
-    with create(Path(path).expanduser()) as stream:
-        stream.writelines(to_json(row) + b"\n" for row in rows)
+        write_json_lines(path, rows)

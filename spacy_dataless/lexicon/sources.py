@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import cast
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -13,6 +12,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.docbin_reader import DocBatch
 from spacy_dataless.progress import track
+from spacy_dataless.terms.languages import blank_language
 
 Source = str | os.PathLike[str] | Corpus | Iterable[str | Doc]
 
@@ -24,28 +24,17 @@ def read_source(source: Source, nlp: Language | None) -> tuple[Iterator[str | Do
     if isinstance(source, str | os.PathLike):
         source = Corpus(os.fspath(source))
     if isinstance(source, Corpus):
-        nlp = nlp or spacy.blank("en")
+        nlp = nlp or blank_language("en")
         items = _read_corpus(source, nlp)
     else:
         items = map(_checked, [source] if isinstance(source, Doc) else source)
         first = next(items, "")
-        nlp = nlp or blank_pipeline((first.lang_ if isinstance(first, Doc) else "") or "en")
+        nlp = nlp or blank_language((first.lang_ if isinstance(first, Doc) else "") or "en")
         items = chain([first], items)
     items = track(items, "Reading", unit="texts")
     if any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         items = _parse(items, nlp)
     return items, nlp
-
-
-def blank_pipeline(lang: str) -> Language:
-    """A language's tokenizer and stop words."""
-    try:
-        return spacy.blank(lang)
-    except ImportError as error:
-        raise DatalessError(
-            f"spaCy cannot tokenize the language {lang!r}. Use a code such as en or de, "
-            f"or xx for any language written with spaces. {error}"
-        ) from error
 
 
 def _read_corpus(corpus: Corpus, nlp: Language) -> Iterator[str | Doc]:

@@ -115,9 +115,13 @@ def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) ->
     idf = np.full(len(vocabulary), index.idf.max() if index else 1, np.float32)
     if index:
         idf[: len(index.idf)] = index.idf
-    idf[[vocabulary.ids[term] for term in unknown if is_stop_word(term)]] = 1
+    stop_words = [vocabulary.ids[term] for term in unknown if is_stop_word(term)]
+    idf[stop_words] = 1
+    literal = np.full(len(vocabulary), _UNKNOWN_WORD if known else _WORD_WITHOUT_INDEX)
+    literal[: len(known)] = _KNOWN_WORD
+    literal[stop_words] = _STOP_WORD
 
-    scorer = _Nearness(knowledge, vocabulary, len(known))
+    scorer = _Nearness(knowledge, vocabulary, literal)
     label_weights = idf**_LABEL_IDF_POWER
     positive = as_matrix(label_terms.positive, vocabulary.ids, label_weights)
     negative = as_matrix(label_terms.negative, vocabulary.ids, label_weights)
@@ -145,17 +149,10 @@ def label_concepts(index: ConceptIndex, queries: csr_array) -> csr_array:
 class _Nearness:
     """Turns queries x terms into terms x queries."""
 
-    def __init__(self, knowledge: Knowledge, vocabulary: Vocabulary, known_terms: int) -> None:
-        self._index, self._size = knowledge.index, len(vocabulary)
+    def __init__(self, knowledge: Knowledge, vocabulary: Vocabulary, literal: np.ndarray) -> None:
+        """`literal` is what each term counts for in a query that holds the very term."""
+        self._index, self._size, self._literal = knowledge.index, len(vocabulary), literal
         self._dense = [(vectors, vocabulary.places(vectors.terms)) for vectors in knowledge.dense()]
-        self._literal = np.full(self._size, _UNKNOWN_WORD if known_terms else _WORD_WITHOUT_INDEX)
-        self._literal[:known_terms] = _KNOWN_WORD
-        stop_words = [
-            id_
-            for term, id_ in islice(vocabulary.ids.items(), known_terms, None)
-            if is_stop_word(term)
-        ]
-        self._literal[stop_words] = _STOP_WORD
 
     def __call__(self, queries: csr_array) -> np.ndarray:
         columns = np.zeros((self._size, queries.shape[0]), np.float32)

@@ -17,15 +17,14 @@ from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.predictions import Predictions, Verdict
 from spacy_dataless.pipeline.component import Component
-from spacy_dataless.terms.docs import count_docs, extension_key, field_text
+from spacy_dataless.terms.docs import count_docs
+from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY, field_text
 from spacy_dataless.terms.languages import segmenter_of
 from spacy_dataless.terms.policy import TermPolicy
 
 if TYPE_CHECKING:
     from spacy_dataless.insight.explanation import Explanation
 
-EXTENSION = "dataless"
-_KEY = extension_key(EXTENSION)
 # Up to here, a lone Doc is faster to score from its text than through arrays.
 _SHORT_DOC_TOKENS = 1000
 
@@ -114,8 +113,8 @@ class Categorizer(Component):
 
     def _announce(self) -> None:
         for container in (Doc, Span):
-            if not container.has_extension(EXTENSION):
-                container.set_extension(EXTENSION, default={})
+            if not container.has_extension(VERDICTS):
+                container.set_extension(VERDICTS, default={})
 
     def _knowledge(self, index: ConceptIndex | None) -> Knowledge:
         policy = index.policy if index else TermPolicy.for_language(self.lang, self._segmenter)
@@ -158,8 +157,8 @@ class Categorizer(Component):
     def _store(self, doc: Doc, result: Verdict) -> Doc:
         # New dicts: a DocBin's Docs share theirs with the DocBin.
         doc.cats = {**doc.cats, **result["scores"]} if doc.cats else result["scores"].copy()
-        data = doc.user_data
-        data[_KEY] = {**data.get(_KEY, {}), self.name: result} if data else {self.name: result}
+        data, own = doc.user_data, {self.name: result}
+        data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
         return doc
 
     def _spans(self, doc: Doc) -> Iterable[Span]:
@@ -177,4 +176,4 @@ class Categorizer(Component):
         batches = self.classifier.predict_stream(span.text for span in spans)
         verdicts = (verdict for batch in batches for verdict in batch.verdicts())
         for span, verdict in zip(spans, verdicts, strict=True):
-            span._.set(EXTENSION, {**span._.get(EXTENSION), self.name: verdict})
+            span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: verdict})

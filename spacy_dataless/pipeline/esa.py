@@ -13,7 +13,8 @@ from spacy_dataless.esa.titles import remember
 from spacy_dataless.esa.vector import ConceptVector
 from spacy_dataless.pipeline.component import Component
 from spacy_dataless.storage.bundle import Part
-from spacy_dataless.terms.docs import count_docs, extension_key
+from spacy_dataless.terms.docs import count_docs
+from spacy_dataless.terms.extensions import VERDICTS, extension_key
 
 
 class ConceptEmbedder(Component):
@@ -29,7 +30,7 @@ class ConceptEmbedder(Component):
         top_k, attribute = self.settings["top_k"], self.settings["attribute"]
         if not isinstance(top_k, int) or isinstance(top_k, bool) or top_k < 1:
             raise DatalessError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
-        if not attribute.isidentifier() or attribute == "dataless":
+        if not attribute.isidentifier() or attribute == VERDICTS:
             raise DatalessError(f'{attribute!r} cannot be the attribute. Use a name like "esa".')
 
     def _announce(self) -> None:

@@ -3,7 +3,6 @@
 No `from __future__ import annotations` here: spaCy reads these annotations.
 """
 
-import gc
 import importlib
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.util import registry
+
+from spacy_dataless.collector import collector_paused
 
 _ANSWER_DEFAULTS = {
     "exclusive_classes": True,
@@ -92,11 +93,6 @@ def read_corpus(path: str | Path | None, text_column: str | None = None) -> Call
 
 def _component(module: str, kind: str, nlp: Language, name: str, **settings: Any) -> Any:
     # Importing scipy would set off a full collection, which takes as long as the import.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         imported = importlib.import_module(f"spacy_dataless.pipeline.{module}")
-    finally:
-        if collecting:
-            gc.enable()
     return getattr(imported, kind)(nlp, name, settings)

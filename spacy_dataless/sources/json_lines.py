@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.streams import COMPRESSED, as_utf8, read_blocks, read_lines
@@ -22,12 +21,8 @@ class _CompressedFile:
     name: str
     data: bytes
 
-    def open(self, mode: str) -> BytesIO:
-        """This is all that `read_blocks` asks of a path."""
-        return BytesIO(self.data)
-
     def read(self) -> Pages:
-        return _read(self.name, _lines(cast(Path, self), self.name), 1)
+        return _read(self.name, _lines(self.data, self.name), 1)
 
 
 @dataclass(frozen=True)
@@ -50,8 +45,8 @@ def json_lines_shards(path: Path) -> Iterator[ArticleShard]:
         first_line += len(lines)
 
 
-def _lines(path: Path, name: str) -> Iterator[bytes]:
-    return chain.from_iterable(read_lines(as_utf8(read_blocks(path, name), name), name))
+def _lines(source: Path | bytes, name: str) -> Iterator[bytes]:
+    return chain.from_iterable(read_lines(as_utf8(read_blocks(source, name), name), name))
 
 
 def _read(name: str, lines: Iterable[bytes], first_line: int) -> Pages:

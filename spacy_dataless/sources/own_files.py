@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.columns import NoTextColumn
 from spacy_dataless.io.formats import read_file
 from spacy_dataless.io.streams import COMPRESSED, read_text
 from spacy_dataless.sources.files import TEXT_ENDINGS
@@ -41,12 +42,8 @@ def _table_articles(path: Path) -> Iterator[Article]:
                     yield article_from_row(row)
                 except DatalessError as error:
                     raise DatalessError(f"{batch.place(index)}: {error}") from None
-    except DatalessError as error:
-        # The corpus reader's advice is an option that indexing does not have.
-        cause, advice, _ = str(error).partition("Name the one with the texts")
-        if not advice:
-            raise
-        raise DatalessError(f"{cause}Name two of them title and text.") from None
+    except NoTextColumn as error:  # Its advice is an option that indexing does not have.
+        raise DatalessError(f"{error.args[0]} Name two of them title and text.") from None
 
 
 def _title(path: Path) -> str:

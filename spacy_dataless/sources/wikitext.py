@@ -4,16 +4,15 @@ The library's own `parse` and `strip_code` spend most of their time on a tree of
 would only be thrown away, and leave file captions, references and tables in the text.
 """
 
-import gc
 import html
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from mwparserfromhell.parser import CTokenizer, tokens, use_c
 from mwparserfromhell.parser.tokenizer import Tokenizer
 
+from spacy_dataless.collector import collector_paused
 from spacy_dataless.sources.selection import Outline
 
 _Tokens = Iterator[Any]
@@ -84,7 +83,7 @@ _LEFTOVERS = [
 def outline(wikitext: str, hidden_namespaces: frozenset[str]) -> Outline:
     """Strip the markup. Links into `hidden_namespaces` (in lower case) leave no text."""
     reader = _Reader(hidden_namespaces)
-    with _collector_paused():
+    with collector_paused():  # Searching the tokens for cycles takes a quarter of the time.
         text = "\n" + reader.read(_tokenize(_REFERENCE.sub("", wikitext)))
     table_rows = reader.table_rows + text.count("\n|-")
     for leftover, replacement in _LEFTOVERS:
@@ -109,18 +108,6 @@ def _tokenize(wikitext: str) -> _Tokens:
     # Unbalanced quote marks would make it give up on the markup around them.
     skip_bold_and_italics = True
     return iter(tokenizer.tokenize(wikitext, 0, skip_bold_and_italics))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Tokens form no cycles, and searching them for some takes a quarter of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class _Reader:

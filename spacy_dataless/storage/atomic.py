@@ -14,8 +14,7 @@ _LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a path to write, with the same name as `path`; on success it replaces `path`."""
-    if path.is_dir():
-        raise DatalessError(f"{path} is a folder. Give the name of a file to write.")
+    refuse_folder(path)
     if path.exists() and not path.is_file():
         yield path  # A pipe or a device such as /dev/stdout must not be replaced.
         return
@@ -44,6 +43,11 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         finally:
             if previous.exists() and not target.exists():
                 previous.rename(target)
+
+
+def refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise DatalessError(f"{path} is a folder. Give the name of a file to write.")
 
 
 def require_replaceable(

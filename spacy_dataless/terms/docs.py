@@ -4,7 +4,7 @@
 by array operations, and only a key not seen before is turned back into text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,23 +41,8 @@ def count_docs(vocabulary: Vocabulary, docs: Sequence[Doc]) -> csr_array:
         return vocabulary.count([doc.text for doc in docs])
 
 
-def extension_key(name: str) -> Any:
-    """Where spaCy keeps `doc._.name` in `user_data`. A Span made into a Doc does not inherit it."""
-    return "._.", name, None, None
-
-
-def field_text(doc: Doc, name: str) -> str:
-    """A part of a Doc: the span group of that name, or else the extension. "" if it has none."""
-    if name in doc.spans:
-        return "\n".join(span.text for span in doc.spans[name])
-    stored = doc._.get(name) if Doc.has_extension(name) else doc.user_data.get(extension_key(name))
-    value = doc.user_data.get(name) if stored is None else stored
-    pieces = value if isinstance(value, list | tuple) else [value]
-    return "\n".join(str(piece) for piece in pieces if piece is not None)
-
-
 def _found(vocabulary: Vocabulary, docs: Sequence[Doc]) -> Found:
-    arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
+    arrays: list[Any] = [doc.to_array(_ATTRIBUTES) for doc in docs]
     doc_bounds = np.cumsum([0, *map(len, arrays)])
     tokens = np.frombuffer(b"".join(arrays), np.uint64)
     orths, strings = tokens[::2].copy(), docs[0].vocab.strings
@@ -80,7 +65,7 @@ def _chunks(
     skipped = opening & _IS_SEPARATOR.take(places)
     # After two letters a hyphen joins nothing, and its words are more often known than the whole.
     hyphens = (orths[1:] == _HYPHEN).nonzero()[0]
-    before = map(strings.__getitem__, orths[hyphens].tolist())
+    before: Iterable[Any] = map(strings.__getitem__, orths[hyphens].tolist())
     skipped[hyphens + 1] |= np.array([len(word) > 1 and word.isalnum() for word in before], bool)
     apart = np.empty(len(orths) + 1, bool)  # Whether there is a gap before each token.
     apart[1:] = spaced

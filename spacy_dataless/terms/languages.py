@@ -2,9 +2,12 @@
 
 import functools
 import threading
-from typing import Any
+from typing import TYPE_CHECKING
 
 from spacy_dataless.errors import DatalessError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 STEMMERS = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german",
@@ -70,7 +73,7 @@ def segmenter_of(tokenizer: object) -> str | None:
 
 def segment(run: str, lang: str, segmenter: str) -> list[tuple[int, str]]:
     """The words in a run of letters, with their offsets, by spaCy's tokenizer."""
-    nlp = _blank_pipeline(lang, segmenter)
+    nlp = _segmenting_pipeline(lang, segmenter)
     with _segmenting, nlp.memory_zone():
         return [
             (start + token.idx, token.text)
@@ -79,12 +82,17 @@ def segment(run: str, lang: str, segmenter: str) -> list[tuple[int, str]]:
         ]
 
 
-@functools.cache
-def _blank_pipeline(lang: str, segmenter: str) -> Any:
+def blank_language(lang: str, segmenter: str | None = None) -> "Language":
     import spacy
 
-    config = {"nlp": {"tokenizer": {"segmenter": segmenter}}} if lang == "zh" else {}
+    config = {"nlp": {"tokenizer": {"segmenter": segmenter}}} if segmenter == "jieba" else {}
     try:
         return spacy.blank(lang, config=config)
     except ImportError as error:
-        raise DatalessError(f"Text in {lang!r} needs spaCy's tokenizer for it. {error}") from error
+        raise DatalessError(
+            f"spaCy cannot tokenize the language {lang!r}. Use a code such as en or de, "
+            f"or xx for any language written with spaces. {error}"
+        ) from error
+
+
+_segmenting_pipeline = functools.cache(blank_language)

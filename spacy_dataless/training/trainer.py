@@ -12,16 +12,18 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Mode
+from spacy_dataless.models.membership import membership
 from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.committee import convene
 from spacy_dataless.training.corpus import TrainingCorpus
 from spacy_dataless.training.deploying import deploy
 from spacy_dataless.training.descent import run_descent
-from spacy_dataless.training.documents import Document, Source, labelled, unlabelled
+from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.loop import Task, run_rounds
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.shares import choose_balance, counts_by_class, known_shares
@@ -43,7 +45,7 @@ class Lesson:
     knowledge: Knowledge
     strategy: Strategy
     corpus: Source | None = None
-    examples: Sequence[Document] = ()
+    examples: Sequence[Labelled] = ()
     shares: Mapping[str, float] | None = None
     encoder: Encoder | None = None
     keep_encoder: bool = False
@@ -52,7 +54,7 @@ class Lesson:
 
 def read_examples(
     source: Source | None, labels: Labels | None, mode: Mode, strategy: Strategy
-) -> tuple[list[Document], LabelSet]:
+) -> tuple[list[Labelled], LabelSet]:
     """The examples, and the label set, which they supply if there is none."""
     examples = [] if source is None else list(labelled(source, strategy.fields))
     if source is not None and not examples:
@@ -61,7 +63,7 @@ def read_examples(
             'gold "cats"; in Python, pairs such as ("a text", "its label") work too.'
         )
     if labels is None and examples:
-        labels = sorted({name for example in examples for name in example.labels or ()})
+        labels = sorted({name for example in examples for name in example.labels})
     return examples, LabelSet(labels, mode.fallback)
 
 
@@ -90,7 +92,7 @@ def train_classifier(
     table = teacher.tables[TEXT]
     trust = trust_in_names(teacher, lesson.examples, gold, lesson.names_given)
     more = () if lesson.corpus is None else unlabelled(lesson.corpus, strategy.fields)
-    texts: Iterable[tuple[str, ...]] = (document.texts for document in chain(lesson.examples, more))
+    texts: Iterable[tuple[str, ...]] = chain((each.texts for each in lesson.examples), more)
     if isinstance(schedule, Rote):
         texts = values = Values(texts, strategy.fields, gold)
     with (
@@ -136,13 +138,13 @@ def train_classifier(
 
 
 def _gold_matrix(
-    examples: Sequence[Document], labels: LabelSet, names: tuple[str, ...], mode: Mode
+    examples: Sequence[Labelled], labels: LabelSet, names: tuple[str, ...], mode: Mode
 ) -> csr_array:
     """Examples x classes."""
     positions = {name: position for position, name in enumerate(names)}
     rows = []
     for example in examples:
-        given = {labels.resolve(name, example.place) for name in example.labels or ()}
+        given = {labels.resolve(name, example.place) for name in example.labels}
         classes = {positions[name] for name in given if name in positions}
         if not classes and given - {labels.fallback}:
             raise DatalessError(
@@ -156,9 +158,7 @@ def _gold_matrix(
                 "one, or set exclusive_classes to false."
             )
         rows.append(sorted(classes))
-    columns = np.array(list(chain.from_iterable(rows)), np.int32)
-    content = (np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, rows)]))
-    return csr_array(content, shape=(len(rows), len(names)))
+    return membership(rows, len(names))
 
 
 def _require_enough(corpus: TrainingCorpus, lesson: Lesson) -> None:

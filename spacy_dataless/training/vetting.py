@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import sigmoid
-from spacy_dataless.training.documents import Document
+from spacy_dataless.training.documents import Labelled
 
 # A useful teacher is right this far beyond chance even on the hard cases that users correct.
 _SKILL = 0.35
@@ -18,7 +18,7 @@ _MOST_EXAMPLES = 2000
 
 
 def trust_in_names(
-    teacher: Classifier, examples: Sequence[Document], gold: csr_array, names_given: bool
+    teacher: Classifier, examples: Sequence[Labelled], gold: csr_array, names_given: bool
 ) -> float:
     """From 0 to 1. `gold` is examples x classes."""
     step = 1 + len(examples) // _MOST_EXAMPLES

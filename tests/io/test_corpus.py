@@ -220,3 +220,10 @@ def test_parquet(tmp_path, saved):
     assert rows(tmp_path / "a.parquet") == rows(packed) == ROWS
     with pytest.raises(DatalessError, match="damaged"):
         texts(saved("c.parquet", "PAR1"))
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"), [(CSV, TEXTS), ("text\nMars\nVenus\n", ["Mars", "Venus"])]
+)
+def test_a_table_copied_with_its_markdown_fence(saved, content, texts):
+    assert list(Corpus(saved("a.csv", f"```csv\n{content}```\n")).texts()) == texts

@@ -38,6 +38,8 @@ def read(folder, ending, content):
         ("tsv", "a\tx, y\nb\tz", {"a": "x, y", "b": "z"}),
         ("csv", "a,x; y\nb,z; w", {"a": "x; y", "b": "z; w"}),
         ("csv", "label\na\nb", ["a", "b"]),
+        ("csv", "category,phrase\na,x\nb,z\na,y", {"a": ["x", "y"], "b": "z"}),
+        ("csv", "Seed;Label\nx;a\ny;a", {"a": ["x", "y"]}),
     ],
 )
 def test_reading(tmp_path, ending, content, expected):
@@ -51,7 +53,7 @@ def test_reading(tmp_path, ending, content, expected):
         ("yml", "a: x\na: y", "twice"),
         ("yml", "a > b: x\na: {b: y}", "twice"),
         ("txt", "a\na", "twice"),
-        ("csv", "a,x\na,y", "twice"),
+        ("csv", "a\na", "twice"),
         ("toml", 'a = "x"\na = "y"', "already exists"),
         ("yml", BOMB, "aliases"),
         ("yml", "&a [*a]", "aliases"),

@@ -114,7 +114,7 @@ def test_no_input_is_overwritten(run, output, tmp_path):
     corpus, seeds = tmp_path / "corpus.txt", tmp_path / "seeds.yml"
     corpus.write_text("We fly to Peru.")
     seeds.write_text("place: Peru")
-    assert "part of the corpus" in run(corpus=corpus, seeds=seeds, to=corpus).output
-    assert "the seeds file" in run(corpus=corpus, seeds=seeds, to=seeds).output
+    assert f"change the input, {corpus}" in run(corpus=corpus, seeds=seeds, to=corpus).output
+    assert f"change the input, {seeds}" in run(corpus=corpus, seeds=seeds, to=seeds).output
     assert "the output too" in run("--contexts", output).output
     assert (corpus.read_text(), seeds.read_text()) == ("We fly to Peru.", "place: Peru")

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -61,6 +62,13 @@ def test_pipe_equals_single_calls(nlp, batch_size):
     assert results(nlp, batch_size=batch_size) == [result(nlp(text)) for text in TEXTS]
     pairs = nlp.pipe(zip(TEXTS, range(9), strict=False), as_tuples=True, batch_size=batch_size)
     assert [context for _, context in pairs] == list(range(len(TEXTS)))
+
+
+def test_pipe_lets_go_of_each_doc_that_it_has_yielded(nlp):
+    stream = nlp.pipe(TEXTS)
+    first = weakref.ref(next(stream))
+    next(stream)
+    assert first() is None
 
 
 def test_disk_needs_nothing_else_and_can_be_saved_onto_itself(nlp, index, tmp_path):

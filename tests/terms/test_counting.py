@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ NLP = spacy.blank("en")
 FRAGMENTS = [
     *"C c e U S x 10 km NET net asp mail cannot dogs Dog IT agent é e\u0301 語 ß 🙂".split(),  # noqa: SIM905
     *" .-+#&,'’_/\n\u00a0\u00ad",
-    "++",
+    *("++", "--", "'s", "\n\n ", "ab", "1"),
     "a" * 50,
 ]
 TEXTS = st.lists(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=2)).map("".join))
@@ -51,6 +52,18 @@ def test_any_tokenization_of_a_text_counts_alike(words, random):
     doc = Doc(NLP.vocab, words, [random.random() < 0.3 for _ in words])
     vocabulary = Vocabulary(POLICY, grows=True)
     assert bags(vocabulary, count_docs(vocabulary, [doc])) == [Counter(POLICY.terms(doc.text))]
+
+
+def test_marks_between_words_count_as_the_policy_says():
+    parts = ["e", "ab", "mail", "net", "asp", "1", "C", ".", "-", "#", "&", "'s"]
+    docs = [Doc(NLP.vocab, words, [False] * 4) for words in map(list, product(parts, repeat=4))]
+    texts, vocabulary = [doc.text for doc in docs], Vocabulary(POLICY, grows=True)
+    found = count_docs(vocabulary, docs), vocabulary.count(texts)
+    expected = [sorted(map(vocabulary.ids.get, POLICY.terms(text))) for text in texts]
+    for counts in found:
+        ids = counts.indices.repeat(counts.data.astype(int))
+        rows = np.split(ids, counts.sum(axis=1).astype(int).cumsum()[:-1])
+        assert [row.tolist() for row in rows] == expected
 
 
 def test_docs_from_different_vocabularies_share_a_batch():

@@ -61,7 +61,11 @@ def test_the_command_reports_the_bound(dataless, tmp_path):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"views": None}, {"views": [*VIEWS, "day"]}, {"examples": None, "labels": ["a", "b"]}],
+    [
+        {"views": None, "examples": [("x", "a"), ("y", "b")]},
+        {"views": [*VIEWS, "day"]},
+        {"examples": None, "labels": ["a", "b"]},
+    ],
 )
 def test_it_needs_two_views_and_examples(settings):
     with pytest.raises(DatalessError, match="two views, and examples"):

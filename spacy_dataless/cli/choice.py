@@ -1,0 +1,118 @@
+"""The options that describe a classifier, and the classifier that they describe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from spacy_dataless.errors import DatalessError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from spacy_dataless.labels import Labels
+    from spacy_dataless.pipeline.categorizer import Categorizer
+
+
+@dataclass(frozen=True)
+class LabelOptions:
+    labels: Annotated[
+        Path | None, Option("--labels", help="A labels file: JSON, YAML, TOML, or a name a line.")
+    ] = None
+    label: Annotated[list[str] | None, Option("--label", help="A label. Repeat for each.")] = None
+    index: Annotated[Path | None, Option(help="An index folder.  [default: English]")] = None
+    lang: Annotated[str | None, Option(help="The language code.  [default: the index's]")] = None
+    representation: Annotated[str, Option(help="esa, or words (which needs no index).")] = "esa"
+    multi_label: Annotated[bool, Option("--multi-label", help="Score each label alone.")] = False
+    abstain: Annotated[bool, Option("--abstain", help="Give off-topic texts no label.")] = False
+    fallback: Annotated[str | None, Option(help="The label for off-topic texts.")] = None
+    threshold: Annotated[
+        float | None, Option(help="The score below which no label is given.  [default: 0.5]")
+    ] = None
+    dense: Annotated[str | None, Option(help="A sentence-transformers model to add.")] = None
+    keep_encoder: Annotated[
+        bool, Option("--keep-encoder", help="Run that model on every text, not only to teach.")
+    ] = False
+
+    def given_labels(self) -> "Labels | None":
+        from spacy_dataless.io.label_files import read_label_file
+
+        if self.labels is not None and self.label:
+            raise DatalessError("Give the labels one way: --labels FILE, or --label NAME for each.")
+        return read_label_file(self.labels) if self.labels is not None else self.label or None
+
+    def settings(self) -> dict[str, Any]:
+        """As `dataless_textcat` and `train` name them."""
+        return {
+            "index": None if self.index is None else str(self.index),
+            "representation": self.representation,
+            "exclusive_classes": not self.multi_label,
+            "abstain": self.abstain,
+            "fallback": self.fallback,
+            "dense": self.dense,
+            "keep_encoder": self.keep_encoder,
+            **({} if self.threshold is None else {"threshold": self.threshold}),
+        }
+
+
+@dataclass(frozen=True)
+class ClassifierChoice(LabelOptions):
+    """Labels with their settings, or else a model."""
+
+    model: Annotated[
+        str | None, Option(help="A saved or installed pipeline, in place of labels.")
+    ] = None
+    component: Annotated[str | None, Option(help="Which of the model's classifiers to use.")] = None
+
+    @property
+    def inputs(self) -> tuple[str | Path | None, ...]:
+        return self.labels, self.model, self.index
+
+    def open(self) -> tuple["Language", "Categorizer"]:
+        return self._from_labels() if self.model is None else self._from_model(self.model)
+
+    def _from_labels(self) -> tuple["Language", "Categorizer"]:
+        from spacy_dataless.pipeline.blank import blank_pipeline
+        from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
+
+        labels = self.given_labels()
+        if labels is None:
+            raise DatalessError(
+                "There are no labels. Give --label sports --label business, --labels FILE, "
+                "or --model DIR."
+            )
+        nlp = blank_pipeline(self.lang, self.index)
+        component = nlp.add_pipe("dataless_textcat", config=self.settings())
+        assert isinstance(component, NearestLabelCategorizer)
+        component.set_labels(labels)
+        return nlp, component
+
+    def _from_model(self, model: str) -> tuple["Language", "Categorizer"]:
+        import spacy
+
+        from spacy_dataless.pipeline.categorizer import Categorizer
+
+        alone = ClassifierChoice(model=model, component=self.component, threshold=self.threshold)
+        if extra := [key for key, value in vars(self).items() if value != vars(alone)[key]]:
+            option = "--" + extra[0].replace("_", "-")
+            raise DatalessError(f"A model has its own labels and settings. Leave {option} out.")
+        try:
+            nlp = spacy.load(model)
+        except DatalessError:
+            raise
+        except Exception as error:  # spaCy's own files fail to load in many ways.
+            raise DatalessError(
+                f"Cannot load the pipeline {model!r}. Check the path, or copy it again. {error}"
+            ) from error
+        found = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, Categorizer)}
+        name = self.component or (next(iter(found)) if len(found) == 1 else None)
+        if name is None or name not in found:
+            raise DatalessError(
+                f"Choose one of the model's classifiers with --component: {', '.join(found)}."
+                if found
+                else f"{model} has no dataless_textcat or dataless_nb. Give a pipeline that has."
+            )
+        if self.threshold is not None:
+            found[name].set_threshold(self.threshold)
+        return nlp, found[name]

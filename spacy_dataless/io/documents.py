@@ -1,0 +1,79 @@
+"""Documents in any form that Python callers hold them, as the batches that files give."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
+from spacy_dataless.io.columns import same_name
+from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.models.classifier import TEXT
+from spacy_dataless.terms.extensions import VERDICTS_KEY, field_text
+
+# A path, a Corpus or a DocBin; or strings, Docs, rows, or pairs of one of those and its labels.
+Source = str | Path | Corpus | DocBin | Iterable[Any]
+
+_GOLD_FIELDS = ("label", "labels", "cats")
+
+
+def source_batches(
+    source: Source, fields: Collection[str], *, noun: str = "Document", pairs: bool = True
+) -> Iterator[Batch]:
+    """Batches for a model that reads these fields. Messages call an item by the `noun`."""
+    if isinstance(source, str | Path):
+        source = Corpus(source)
+    if isinstance(source, Corpus):
+        yield from source.for_fields(list(fields)).batches()
+        return
+    if isinstance(source, DocBin):
+        source = source.get_docs(Vocab())
+    if not isinstance(source, Iterable) or isinstance(source, Mapping | bytes | Doc):
+        raise DatalessError(
+            f"Cannot read documents from a {type(source).__name__}. "
+            "Give a path, a DocBin, or a list of strings, Docs or rows."
+        )
+    done = 0
+    rows = (_row(item, fields, pairs, noun, number) for number, item in enumerate(source))
+    for group in in_batches(rows, row_size):
+        batch = Batch.of_rows(group, f"{noun} ", range(done, done + len(group)))
+        if not done and not any(same_name(own, name) for own in batch.fields for name in fields):
+            raise DatalessError(
+                f"The {noun.lower()}s have the fields {batch.fields!r:.200}, and the model reads "
+                f"{', '.join(map(repr, fields))}. Give rows with such a field."
+            )
+        yield batch
+        done += len(group)
+
+
+def _row(item: Any, fields: Collection[str], pairs: bool, noun: str, number: int) -> Row:
+    if isinstance(item, str):
+        return {TEXT: item}
+    if isinstance(item, Mapping):
+        return dict(item)
+    item = item.reference if isinstance(item, Example) else item
+    if isinstance(item, Doc):
+        row = {name: item.text if name == TEXT else field_text(item, name) for name in fields}
+        return row if _holds_predictions(item) else {"cats": item.cats, **row}
+    if pairs and isinstance(item, tuple | list) and len(item) == 2:
+        document, answer = item
+        if not isinstance(answer, Mapping):
+            answer = {"label": answer}
+        elif "cats" not in answer:
+            answer = {"cats": answer}
+        gold = {key: answer.get(key) for key in _GOLD_FIELDS}
+        return _row(document, fields, False, noun, number) | gold
+    raise DatalessError(
+        f"{noun} {number} is a {type(item).__name__}. Give a string, a Doc or a row such as "
+        '{"text": ...}. Pairs of a text and its label go in `examples`, or to the report.'
+    )
+
+
+def _holds_predictions(doc: Doc) -> bool:
+    """Whether `doc.cats` are still as a classifier left them, and so are no gold labels."""
+    verdicts = doc.user_data.get(VERDICTS_KEY) or {}
+    return any(verdict["scores"].items() <= doc.cats.items() for verdict in verdicts.values())

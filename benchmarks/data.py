@@ -1,6 +1,5 @@
 """The benchmark sets, read from the folder that each benchmark takes as its argument."""
 
-import gzip
 import json
 import sys
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from xopen import xopen
 
 # Settings were chosen on the first four, and only confirmed on the others.
 EIGHT = ("20ng", "agnews", "banking77", "medical", "dbpedia14", "yahoo", "bbc", "stackoverflow")
@@ -26,8 +26,8 @@ class Topics:
 
 
 def read_rows(path: Path) -> list[dict]:
-    with gzip.open(path) as file:
-        return [json.loads(line) for line in file]
+    with xopen(path, "rb") as file:
+        return list(map(json.loads, file))
 
 
 @cache
@@ -40,6 +40,13 @@ def topics(folder: Path, name: str) -> Topics:
         for row in rows
     ]
     return Topics([row["text"] for row in rows], np.array(gold), labels)
+
+
+def title_labels(count: int) -> list[str]:
+    """As many labels as wanted: one-word titles from the bundled index."""
+    from spacy_dataless.esa.index import ConceptIndex
+
+    return [title for title in dict.fromkeys(ConceptIndex.open().titles) if title.isalpha()][:count]
 
 
 def print_row(title: str, values: list, mean: bool = True) -> None:

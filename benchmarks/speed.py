@@ -16,8 +16,7 @@ from spacy.tokens import Doc
 
 import spacy_dataless
 from benchmarks import peers
-from benchmarks.data import run_parts, topics
-from spacy_dataless.esa.index import ConceptIndex
+from benchmarks.data import run_parts, title_labels, topics
 
 REPEATS = 3
 TEXTS_PER_TURN = 2000
@@ -125,9 +124,8 @@ def short(folder: Path) -> None:
     for name in ("yahoo", "banking77", "stackoverflow"):
         data = topics(folder, name)
         print(f"| {name} | {against_idle(data.texts, data.labels):.0%} of an idle component |")
-    titles = [title for title in ConceptIndex.open().titles if title.isalpha()]
     for count in (2, 100, 1000):
-        ratio = against_idle(topics(folder, "agnews").texts, titles[:count])
+        ratio = against_idle(topics(folder, "agnews").texts, title_labels(count))
         print(f"| agnews, {count} labels | {ratio:.0%} of an idle component |", flush=True)
 
 

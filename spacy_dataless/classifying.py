@@ -29,13 +29,13 @@ def classify_corpus(
         if processes is None and scheduler is None:
             deadline = time.monotonic() + _SECONDS_ALONE
             for batch in batches:
-                output.write_formatted(_classified(job, batch)[1])
+                output.write(_classified(job, batch)[1])
                 bar.update(len(batch))
                 # An encoder uses all cores by itself.
                 if time.monotonic() > deadline and classifier.head is None:
                     break
         for rows, formatted in workers.map(_classified, batches, job):
-            output.write_formatted(formatted)
+            output.write(formatted)
             bar.update(rows)
 
 

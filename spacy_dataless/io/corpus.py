@@ -16,6 +16,7 @@ from spacy_dataless.io.columns import choose_text_column
 from spacy_dataless.io.formats import CORPUS_ENDINGS, read_file
 from spacy_dataless.io.line_reader import read_text_files
 from spacy_dataless.io.streams import ending
+from spacy_dataless.progress import track
 
 __all__ = ["Batch", "Corpus"]
 
@@ -88,9 +89,13 @@ class Corpus:
 
 def _data_files(folder: Path) -> list[Path]:
     """A folder's corpus files, or else its text files, at any depth and in order of name."""
-    files = list(walk_files(folder, frozenset()))
-    corpora = [file for file in files if ending(file) in CORPUS_ENDINGS]
-    texts = [file for file in files if _TEXT_ENDING.fullmatch(ending(file))]
+    corpora: list[Path] = []
+    texts: list[Path] = []
+    others: list[Path] = []
+    for file in track(walk_files(folder, frozenset()), "Listing", unit="files"):
+        kind = ending(file)
+        is_text = _TEXT_ENDING.fullmatch(kind)
+        (texts if is_text else corpora if kind in CORPUS_ENDINGS else others).append(file)
     if corpora and texts:
         raise DatalessError(
             f"{folder} holds both files of rows, such as {corpora[0]}, and text files, such as "
@@ -101,7 +106,7 @@ def _data_files(folder: Path) -> list[Path]:
             f"{folder} holds no texts. Put .txt files in it, one for each text, "
             f"or files of rows ({', '.join(CORPUS_ENDINGS)})."
         )
-    if others := sorted(set(files) - set(corpora or texts)):
+    if others:
         warnings.warn(
             f"Skipped {len(others)} file(s) of other kinds in {folder}, such as {others[0].name}.",
             DatalessWarning,
@@ -113,10 +118,12 @@ def _data_files(folder: Path) -> list[Path]:
 def walk_files(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
     if folder.resolve() in parents:  # A link back up the tree.
         return
-    for path in sorted(folder.iterdir()):
-        if _NOT_DATA.match(path.name):
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
+    for entry in entries:
+        if _NOT_DATA.match(entry.name):
             continue
-        if path.is_dir():
-            yield from walk_files(path, parents | {folder.resolve()})
+        if entry.is_dir():
+            yield from walk_files(folder / entry.name, parents | {folder.resolve()})
         else:
-            yield path
+            yield folder / entry.name

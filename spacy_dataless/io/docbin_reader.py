@@ -1,12 +1,12 @@
 """DocBins. Texts come straight from the token arrays, with no Doc built and no pipeline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-import srsly
 from spacy.tokens import Doc, SpanGroup
 from spacy.vocab import Vocab
+from srsly.msgpack import Unpacker
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row
@@ -26,39 +26,52 @@ class DocBatch(Batch):
     @cached_property
     def rows(self) -> list[Row]:
         rows = []
-        for index, text in enumerate(self._doc_texts):
+        parts = zip(self._doc_texts, self.user_data(), _unpacked(self.docs.cats), strict=True)
+        for text, user_data, cats in parts:
             row: Row = {"text": text}
-            for key, value in self.user_data(index).items():
+            for key, value in user_data.items():
                 name = _field_name(key)
                 if name is not None:
                     row[f"_.{name}" if name in row else name] = value
-            if cats := _unpacked(self.docs.cats[index]):
+            if cats:
                 row["cats"] = cats
             rows.append(row)
         return rows
 
-    def user_data(self, index: int) -> dict[Any, Any]:
-        return _unpacked(self.docs.user_data[index])
+    def user_data(self) -> Iterator[dict[Any, Any]]:
+        return _unpacked(self.docs.user_data)
 
     def column(self, name: str) -> list[Any]:
         """The joined text of the span group `name`, or else the field."""
         values = super().column(name)
-        vocab = Vocab()
-        for index, packed in enumerate(self.docs.span_groups):
-            if len(packed) <= 1:  # No groups.
-                continue
-            # Spans store their character offsets, so blank tokens are enough to open them.
-            doc = Doc(vocab, words=["_"] * self.docs.lengths[index])
-            doc.spans.from_bytes(packed)
-            key = find_column(doc.spans, name, self.place(index))
-            if key is not None:
-                values[index] = _joined(doc.spans[key], self._doc_texts[index])
+        for index, groups in self._span_groups.items():
+            if (key := find_column(groups, name, self.place(index))) is not None:
+                values[index] = groups[key]
         return values
 
+    @cached_property
+    def _span_groups(self) -> dict[int, dict[str, str]]:
+        """For the Docs that have any, each group's text."""
+        found, vocab = {}, Vocab()
+        for index, packed in enumerate(self.docs.span_groups):
+            if len(packed) > 1:
+                # Spans store their character offsets, so blank tokens are enough to open them.
+                doc, text = (
+                    Doc(vocab, words=["_"] * self.docs.lengths[index]),
+                    self._doc_texts[index],
+                )
+                doc.spans.from_bytes(packed)
+                found[index] = {key: _joined(spans, text) for key, spans in doc.spans.items()}
+        return found
 
-def _unpacked(packed: bytes | None) -> dict[Any, Any]:
-    # One byte is an empty mapping.
-    return srsly.msgpack_loads(packed, use_list=False) if packed and len(packed) > 1 else {}
+
+def _unpacked(messages: Iterable[bytes | None]) -> Iterator[dict[Any, Any]]:
+    # One for all: srsly takes a hundred times longer to set up than to read a message.
+    unpacker = Unpacker(raw=False, use_list=False, max_buffer_size=0)
+    for message in messages:
+        if message:
+            unpacker.feed(message)
+        yield (unpacker.unpack() or {}) if message else {}
 
 
 def _joined(spans: SpanGroup, text: str) -> str:

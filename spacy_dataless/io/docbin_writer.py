@@ -11,9 +11,9 @@ from typing import IO, Any, NamedTuple
 import msgspec
 import numpy as np
 import spacy
-import srsly
 from spacy.attrs import NORM, ORTH, SPACY
 from spacy.tokens import Doc
+from srsly.msgpack import Packer
 
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.docbin_reader import DocBatch
@@ -36,16 +36,19 @@ class DocPart(NamedTuple):
 def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
     source: StoredDocs | list[str]
     if isinstance(batch, DocBatch):
-        source, fields = batch.docs, [batch.user_data(index) for index in range(len(batch))]
+        source = batch.docs
         # An earlier run's verdicts would contradict the new scores.
-        fields = [{key: row[key] for key in row if key != VERDICTS_KEY} for row in fields]
+        fields = [
+            {key: row[key] for key in row if key != VERDICTS_KEY} for row in batch.user_data()
+        ]
     else:
         # The text field is the Doc itself.
         without = (*ADDED_FIELDS, batch.text_column)
         source = batch.texts
         fields = [json.loads(row, parse_int=_packable) for row in batch.json_objects(without)]
     labelled = zip(fields, predictions.best_labels(), strict=True)
-    user_data = [_packed({**row, "prediction": label}) for row, label in labelled]
+    packer = Packer(use_bin_type=True)  # One for all, since srsly is slow to set one up.
+    user_data = [_packed(packer, {**row, "prediction": label}) for row, label in labelled]
     return DocPart(source, list(map(msgspec.msgpack.encode, predictions.cats())), user_data)
 
 
@@ -53,12 +56,12 @@ def _packable(digits: str) -> int | str:
     return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 
 
-def _packed(fields: dict[Any, Any]) -> bytes:
+def _packed(packer: Packer, fields: dict[Any, Any]) -> bytes:
     try:
-        return srsly.msgpack_dumps(fields)
+        return packer.pack(fields)
     except UnicodeEncodeError:
         mended = _HALF_EMOJI.sub("\ufffd", json.dumps(fields, ensure_ascii=False))
-        return srsly.msgpack_dumps(json.loads(mended))
+        return packer.pack(json.loads(mended))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Plain text: one text a line, or one text a file."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -27,8 +28,7 @@ def read_text_lines(blocks: Iterable[list[bytes]], name: str) -> Iterator[Batch]
 
 
 def read_text_files(folder: Path, files: Iterable[Path]) -> Iterator[Batch]:
-    rows = (
-        {"file": file.relative_to(folder).as_posix(), "text": read_text(file)} for file in files
-    )
+    depth = len(folder.parts)
+    rows = ({"file": "/".join(file.parts[depth:]), "text": read_text(file)} for file in files)
     for group in in_batches(rows, row_size):
-        yield Batch.of_rows(group, "", [str(folder / row["file"]) for row in group])
+        yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group])

@@ -54,10 +54,7 @@ class Output:
         self._put = put
         self._warned = False
 
-    def write(self, batch: Batch, predictions: Predictions) -> None:
-        self.write_formatted(self.format(batch, predictions))
-
-    def write_formatted(self, formatted: Formatted) -> None:
+    def write(self, formatted: Formatted) -> None:
         """Write what `self.format` returned, in the order of the batches."""
         if formatted.dropped_scores and not self._warned:
             self._warned = True

@@ -79,8 +79,12 @@ class Vocabulary:
 
     def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each counted word as (start, end, term id)."""
+        analyser = self._analyser
+        analyser.trim()
         for start, word in self.policy.words(text):
-            for (term,) in struct.iter_unpack("i", self._analyser.pack_word(word)):
+            is_piece = word.isascii() and word.isalnum()
+            packed = analyser[word.encode()] if is_piece else analyser.pack_word(word)
+            for (term,) in struct.iter_unpack("i", packed):
                 yield start, start + len(word), term
 
     def count(self, texts: Sequence[str]) -> csr_array:

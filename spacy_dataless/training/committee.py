@@ -122,5 +122,6 @@ def _placed(
     rows: np.ndarray, places: slice | np.ndarray, reweighting: np.ndarray, shape: tuple[int, int]
 ) -> np.ndarray:
     full = np.zeros(shape, np.float32)
-    full[places, : rows.shape[1]] = rows * reweighting[places, None]
+    full[places, : rows.shape[1]] = rows
+    full[: len(reweighting)] *= reweighting[:, None]
     return full

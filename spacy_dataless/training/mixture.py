@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.progress import track
 from spacy_dataless.training.corpus import Shard
 from spacy_dataless.training.views import Fitted
 
@@ -47,7 +48,7 @@ class Mixture:
     def compiled(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """By field, the rows over its whole vocabulary, and the bias."""
         fields: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-        for voice in self.voices:
+        for voice in track(self.voices, "Compiling", unit="views", total=len(self.voices)):
             rows = _relative(voice.view.full_rows())
             rows *= voice.factors
             bias = _relative(voice.view.bias.astype(np.float64)) * voice.factors

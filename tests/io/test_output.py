@@ -28,7 +28,7 @@ def classify(source, target, labels=LABELS, **options):
             scores = np.resize([0.25, 0.75], (len(batch), len(labels)))
             best = np.array([1 if text else NO_LABEL for text in batch.texts])
             format_, batch = pickle.loads(pickle.dumps((output.format, batch)))
-            output.write_formatted(format_(batch, Predictions(labels, scores, best, best)))
+            output.write(format_(batch, Predictions(labels, scores, best, best)))
     return target
 
 

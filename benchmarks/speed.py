@@ -1,24 +1,31 @@
 """Speed through each Python interface, as a ratio to a peer in the same run.
 
-python -m benchmarks.speed DATA_FOLDER [pipe] [short] [single] [strings] [trained_strings]
-    [transformers]
+python -m benchmarks.speed DATA_FOLDER [pipe] [short] [single] [modes] [other_texts] [strings]
+    [trained_strings] [transformers]
 """
 
 import gc
+import random
+import tempfile
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import spacy
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_dataless
 from benchmarks import peers
-from benchmarks.data import run_parts, title_labels, topics
+from benchmarks.data import read_rows, run_parts, title_labels, topics
+from spacy_dataless.grouping import grouped
+from spacy_dataless.labels import LabelSet
 
-REPEATS = 3
+REPEATS = 5
 TEXTS_PER_TURN = 2000
 
 
@@ -42,6 +49,24 @@ class Idle:
 def make_idle(nlp: Language, name: str, labels: list) -> Idle:
     Doc.set_extension("idle", default=None, force=True)
     return Idle(labels)
+
+
+@Language.factory("reading")
+class Reading:
+    """Holds a batch of Docs and reads their tokens: the least that batched scoring must do."""
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        pass
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in grouped(docs, len, 30_000, 400):
+            b"".join([doc.to_array([ORTH, SPACY]) for doc in batch])
+            batch.reverse()
+            while batch:
+                yield batch.pop()
 
 
 def pipeline(*components: tuple[str, dict], lang: str = "en") -> Language:
@@ -101,6 +126,7 @@ def pipe(folder: Path) -> None:
         for title, make in {
             "dataless_textcat": lambda d=data: pipeline(textcat(d.labels)),
             "dataless_nb": lambda saved=trained: restored(saved),
+            "reading alone": lambda: pipeline(("reading", {})),
             "dataless_textcat and dataless_esa": lambda d=data: pipeline(
                 textcat(d.labels), ("dataless_esa", {})
             ),
@@ -115,9 +141,12 @@ def pipe(folder: Path) -> None:
     print(f"| gnad_de, words | {ratio:.0%} of the bare tokenizer |")
 
 
-def against_idle(texts: Sequence[str], labels: object, run: Callable = piped) -> float:
-    idle = ("idle", {"labels": list(labels)})
-    return relative_speed(texts, lambda: pipeline(idle), lambda: pipeline(textcat(labels)), run)
+def against_idle(
+    texts: Sequence[str], labels: object, run: Callable = piped, **config: object
+) -> float:
+    idle = ("idle", {"labels": list(LabelSet(labels, config.get("fallback")).names)})
+    ours = textcat(labels, **config)
+    return relative_speed(texts, lambda: pipeline(idle), lambda: pipeline(ours), run)
 
 
 def short(folder: Path) -> None:
@@ -136,11 +165,56 @@ def single(folder: Path) -> None:
         print(f"| nlp(text) on {name} | {ratio:.2f}x the time with an idle component |")
 
 
-def first_pass(texts: Sequence[str], labels: object) -> float:
-    return min(
-        seconds(pipeline(textcat(labels)).get_pipe("dataless_textcat").predict_texts, texts)
-        for _ in range(REPEATS)
-    )
+def modes(folder: Path) -> None:
+    data = topics(folder, "yahoo")
+    nested = {
+        f"part {n % 3} > {name}": words for n, (name, words) in enumerate(data.labels.items())
+    }
+    for title, labels, config in (
+        ("nested labels", nested, {}),
+        ("multi-label", data.labels, {"exclusive_classes": False}),
+        ("a fallback", data.labels, {"fallback": "other"}),
+    ):
+        batched, alone = (
+            against_idle(data.texts, labels, run, **config) for run in (piped, singly)
+        )
+        print(
+            f"| yahoo, {title} | {batched:.0%} of idle | nlp(text) {1 / alone:.2f}x |", flush=True
+        )
+
+
+def other_texts(folder: Path) -> None:
+    """Kinds of text on which nothing was tuned."""
+    rng, labels = random.Random(0), topics(folder, "yahoo").labels
+    tweets = [
+        f"@{rng.choice(text.split()).strip('?')}{rng.randrange(99)} {text} 😂 "
+        f"#{rng.choice(text.split()).title()}Life https://t.co/{rng.randbytes(5).hex()}"
+        for text in topics(folder, "yahoo.extra").texts[:8000]
+    ]
+    english, french = (min((folder / "wikipedia" / lang).iterdir()) for lang in ("en", "fr"))
+    with tempfile.TemporaryDirectory() as index:
+        spacy_dataless.build_index(french, index, lang="fr")
+        topics_in_french = ["économie", "santé", "géographie", "musique", "mathématiques"]
+        for title, texts, lang, given, config in (
+            ("questions dressed as tweets", tweets, "en", labels, {}),
+            ("articles", [row["text"] for row in read_rows(english)[:1000]], "en", labels, {}),
+            (
+                "French",
+                [row["text"] for row in read_rows(french)[:4000]],
+                "fr",
+                topics_in_french,
+                {"index": index},
+            ),
+        ):
+            ours = partial(pipeline, textcat(given, **config), lang=lang)
+            ratio = relative_speed(texts, partial(pipeline, lang=lang), ours)
+            peer = seconds(peers.wordllama(), texts, list(given))
+            ahead = peer / first_pass(texts, ours)
+            print(f"| {title} | {ratio:.0%} of bare | {ahead:.1f}x WordLlama |", flush=True)
+
+
+def first_pass(texts: Sequence[str], make: Callable[[], Language]) -> float:
+    return min(seconds(make().pipeline[0][1].predict_texts, texts) for _ in range(REPEATS))
 
 
 def strings(folder: Path) -> None:
@@ -148,7 +222,7 @@ def strings(folder: Path) -> None:
         data = topics(folder, name)
         arguments = (data.texts, list(data.labels.values()))
         peer = min(seconds(peers.wordllama(), *arguments) for _ in range(REPEATS))
-        ours = first_pass(data.texts, data.labels)
+        ours = first_pass(data.texts, partial(pipeline, textcat(data.labels)))
         print(
             f"| predict_texts on {name} | {peer / ours:.1f}x WordLlama "
             f"({len(data.texts) / ours:,.0f} against {len(data.texts) / peer:,.0f} a second) |",
@@ -159,17 +233,15 @@ def strings(folder: Path) -> None:
 def trained_strings(folder: Path) -> None:
     data = topics(folder, "agnews")
     saved = spacy_dataless.train(data.texts, data.labels).get_pipe("dataless_nb").to_bytes()
-    spent = min(
-        seconds(restored(saved).get_pipe("dataless_nb").predict_texts, data.texts)
-        for _ in range(REPEATS)
-    )
-    ratio = first_pass(data.texts, data.labels) / spent
+    spent = first_pass(data.texts, partial(restored, saved))
+    ratio = first_pass(data.texts, partial(pipeline, textcat(data.labels))) / spent
     print(f"| trained | {ratio:.0%} of labels only ({len(data.texts) / spent:,.0f} a second) |")
 
 
 def transformers(folder: Path) -> None:
     data = topics(folder, "agnews")
-    ours, labels = len(data.texts) / first_pass(data.texts, data.labels), [*data.labels.values()]
+    ours = len(data.texts) / first_pass(data.texts, partial(pipeline, textcat(data.labels)))
+    labels = list(data.labels.values())
     for title, peer, count in (("MiniLM", peers.minilm(), 1000), ("bart", peers.bart(), 20)):
         peer(data.texts[:2], labels)
         rate = count / seconds(peer, data.texts[:count], labels)
@@ -177,4 +249,5 @@ def transformers(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(pipe, short, single, strings, trained_strings, transformers)
+    warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
+    run_parts(pipe, short, single, modes, other_texts, strings, trained_strings, transformers)

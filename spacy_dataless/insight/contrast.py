@@ -1,6 +1,5 @@
 """Which two answers an explanation compares, and their difference as a linear function."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ def choose_contrast(
     labels, mode = decision.labels, decision.mode
     # "None of these" competes as one more class, which always scores the threshold.
     none = len(raw)
-    cut = math.log(mode.threshold / (1 - mode.threshold)) if mode.may_reject else 0.0
+    cut = mode.cut if mode.may_reject else 0.0
     scores = np.append(raw, cut if mode.may_reject else -np.inf)
     names = (*labels.class_names, labels.fallback)
 

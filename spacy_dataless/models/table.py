@@ -49,7 +49,7 @@ class Table:
 
     def score_text(self, text: str) -> np.ndarray | None:
         """The same for one text, at a fraction of the overhead; None without evidence."""
-        if self.sketch is not None or len(self.bias) == 1:
+        if len(self.bias) == 1:  # numpy would sum a single column in another order.
             scores, evidence = self.score(self.vocabulary.count([text]))
             return scores[0] if evidence[0] else None
         ids = array("i", self.vocabulary.pack_text(text))
@@ -62,9 +62,12 @@ class Table:
             counts = list(map(Counter(ids).__getitem__, distinct))
             values = term_weights(np.array(counts, np.float32), values)
         # Added row by row, as the sparse product does, so that both round alike.
-        sums = np.add.reduce(self.rows.take(terms, axis=0) * values[:, None])
-        scores = sums.astype(np.float64)
-        scores /= math.hypot(*values.tolist())
+        factors, length = values[:, None], math.hypot(*values.tolist())
+        scores = np.add.reduce(self.rows.take(terms, 0) * factors).astype(np.float64)
+        if self.sketch is not None:
+            dense = np.add.reduce(self.sketch.take(terms, 0) * factors).astype(np.float64)
+            length = math.sqrt(_SPREAD_FLOOR * length**2 + dense.dot(dense))
+        scores /= length
         return scores + self.bias if self._is_biased else scores
 
     @cached_property

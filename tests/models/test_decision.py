@@ -2,6 +2,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
@@ -12,8 +14,7 @@ def decide(labels, odds, evidence=True, rivalry=0.0, **mode):
     decision = Decision(LabelSet(labels, mode.get("fallback")), Mode(**mode), rivalry)
     raw = np.log(np.array([odds], float))
     (verdict,) = decision(raw, np.array([evidence])).verdicts()
-    if evidence:
-        assert decision.of_one(raw[0]) == verdict
+    assert decision.of_one(raw[0] if evidence else None) == verdict
     return verdict
 
 
@@ -57,3 +58,14 @@ def test_the_fallback_wins_just_below_the_threshold(threshold, label):
     assert verdict["label"] == max(scores, key=scores.get) == label
     assert math.fsum(scores.values()) == pytest.approx(1)
     assert verdict["relevance"] == pytest.approx(1 / 3)
+
+
+@given(
+    st.sampled_from([["a"], ["c", "a", "b"], ["b > y", "a", "b > x > z", "b > x > w"]]),
+    st.lists(st.sampled_from([1e-30, 0.2, 1, 3, 1e30]), min_size=4, max_size=4),
+    st.booleans(),
+    st.sampled_from([{}, {"abstain": True}, {"fallback": "other", "threshold": 0.3}]),
+)
+def test_one_text_is_decided_as_in_a_batch(labels, odds, exclusive, mode):
+    verdict = decide(labels, odds[: len(labels)], rivalry=0.4, exclusive_classes=exclusive, **mode)
+    assert all(0 <= score <= 1 for score in verdict["scores"].values())

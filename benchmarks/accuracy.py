@@ -1,6 +1,7 @@
 """Labels-only quality, beside the peers.
 
 python -m benchmarks.accuracy DATA_FOLDER [topics] [peers] [relatedness] [multi_label] [off_topic]
+    [without_encoder] [german]
 """
 
 import tempfile
@@ -107,6 +108,13 @@ def off_topic(folder: Path) -> None:
             print_row(f"{make.__name__}, {measure}", list(values))
 
 
+def without_encoder(folder: Path) -> None:
+    """The bundled index's articles, built without distilled vectors."""
+    with tempfile.TemporaryDirectory() as index:
+        spacy_dataless.build_index(folder / "wikipedia" / "en", index, max_concepts=40_000)
+        each_set(folder, "no encoder", lambda s: accuracy(labels_only(s, index=index), s))
+
+
 def german(folder: Path) -> None:
     sample = data.topics(folder, "gnad_de")
     with tempfile.TemporaryDirectory() as index:
@@ -122,4 +130,4 @@ def german(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    data.run_parts(topics, peers, relatedness, multi_label, off_topic, german)
+    data.run_parts(topics, peers, relatedness, multi_label, off_topic, without_encoder, german)

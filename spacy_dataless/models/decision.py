@@ -41,7 +41,7 @@ class Mode:
         """The threshold, as a logit."""
         return math.log(self.threshold / (1 - self.threshold))
 
-    @property
+    @cached_property
     def may_reject(self) -> bool:
         """Whether a text can fit no label. Raw scores are then logits against "none of these"."""
         return self.abstain or self.fallback is not None or not self.exclusive_classes

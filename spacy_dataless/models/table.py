@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from collections import Counter
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,13 +56,14 @@ class Table:
         if not distinct or distinct[0] >= self.evidence_terms:
             return None
         terms = np.array(distinct)
-        values = self.weights.take(terms)
+        values = self.weights[terms]
         if len(ids) > len(distinct):
-            counts = list(map(Counter(ids).__getitem__, distinct))
-            values = term_weights(np.array(counts, np.float32), values)
+            counts = np.bincount(terms.searchsorted(ids))
+            values = term_weights(counts.astype(np.float32), values)
         # Added row by row, as the sparse product does, so that both round alike.
         factors, length = values[:, None], math.hypot(*values.tolist())
-        scores = np.add.reduce(self.rows.take(terms, 0) * factors).astype(np.float64)
+        rows = self.rows.take(terms, 0)
+        scores = np.add.reduce(np.multiply(rows, factors, rows)).astype(np.float64)
         if self.sketch is not None:
             dense = np.add.reduce(self.sketch.take(terms, 0) * factors).astype(np.float64)
             length = math.sqrt(_SPREAD_FLOOR * length**2 + dense.dot(dense))

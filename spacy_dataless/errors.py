@@ -21,3 +21,11 @@ def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
             f"{purpose} needs {module.partition('.')[0]}, which is not installed. "
             f'In your clone of spacy-dataless, run: pip install ".[{extra}]"'
         ) from error
+
+
+def refuse_data_frame(source: object) -> None:
+    """Iterating over one gives its columns, which would pass for the texts."""
+    if hasattr(source, "columns"):
+        raise DatalessError(
+            'Give one column of the table, such as frame["text"], or its rows as dicts.'
+        )

@@ -3,13 +3,13 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from spacy_dataless.errors import DatalessError
 
-Labels = Sequence[str] | Mapping[str, str | Sequence[str] | None]
+Labels = Collection[str] | Mapping[str, str | Sequence[str] | None]
 
 MAX_LABELS = 20_000
 MAX_DEPTH = 12
@@ -55,7 +55,7 @@ class Label:
         keywords = [keyword.strip() for keyword in given if keyword.strip()]
         positives = tuple(keyword for keyword in keywords if not _NEGATIVE.match(keyword))
         negatives = tuple(keyword[1:] for keyword in keywords if _NEGATIVE.match(keyword))
-        return cls(name, path, positives or path[-1:], negatives)
+        return cls(str(name), path, positives or path[-1:], negatives)
 
     @property
     def description(self) -> list[str]:
@@ -146,13 +146,12 @@ def _spelling(name: str) -> str:
 
 
 def _parse(labels: Labels | None) -> tuple[Label, ...]:
-    if labels is not None and (
-        isinstance(labels, str | bytes) or not isinstance(labels, Sequence | Mapping)
-    ):
+    if isinstance(labels, str | bytes) or not isinstance(labels, Collection | None):
         raise DatalessError(
-            f"The labels must be a list or a mapping, not {labels!r:.80}. Give {_EXAMPLE}."
+            f"The labels must be a list or a mapping, not {labels!r:.80}. Give {_EXAMPLE}. "
+            "A labels file goes to set_labels, or in a config to spacy_dataless.Labels.v1."
         )
-    if not labels:
+    if labels is None or not len(labels):
         raise DatalessError(f"There are no labels. Give labels such as {_EXAMPLE}.")
     if len(labels) > MAX_LABELS:
         raise DatalessError(
@@ -162,7 +161,9 @@ def _parse(labels: Labels | None) -> tuple[Label, ...]:
     if isinstance(labels, Mapping):
         parsed = tuple(Label.parse(name, description) for name, description in labels.items())
     else:
-        parsed = tuple(map(Label.parse, labels))
+        # A set's order changes from run to run.
+        names = sorted(labels, key=str) if isinstance(labels, set | frozenset) else labels
+        parsed = tuple(map(Label.parse, names))
     path, times = Counter(label.path for label in parsed).most_common(1)[0]
     if times > 1:
         name = " > ".join(path)

@@ -28,7 +28,7 @@ class LabelOptions:
     abstain: Annotated[bool, Option("--abstain", help="Give off-topic texts no label.")] = False
     fallback: Annotated[str | None, Option(help="The label for off-topic texts.")] = None
     threshold: Annotated[
-        float | None, Option(help="The score below which no label is given.  [default: 0.5]")
+        float | None, Option(help="For --abstain, --fallback and --multi-label.  [default: 0.5]")
     ] = None
     dense: Annotated[str | None, Option(help="A sentence-transformers model to add.")] = None
     keep_encoder: Annotated[
@@ -40,7 +40,14 @@ class LabelOptions:
 
         if self.labels is not None and self.label:
             raise DatalessError("Give the labels one way: --labels FILE, or --label NAME for each.")
-        return read_label_file(self.labels) if self.labels is not None else self.label or None
+        if self.labels is None:
+            return self.label or None
+        if not (self.labels.suffix or self.labels.expanduser().exists()):
+            raise DatalessError(
+                f"There is no labels file {self.labels}. To name the labels themselves, "
+                "write --label NAME for each."
+            )
+        return read_label_file(self.labels)
 
     def settings(self) -> dict[str, Any]:
         """As `dataless_textcat` and `train` name them."""

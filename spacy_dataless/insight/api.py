@@ -10,7 +10,6 @@ from spacy_dataless.insight.review import LabelReview, review
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source
-from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.categorizer import Categorizer
@@ -52,5 +51,5 @@ def _component(subject: Subject) -> Categorizer:
         return found[0]
     component = blank_pipeline(None).add_pipe("dataless_textcat")
     assert isinstance(component, NearestLabelCategorizer)
-    component.set_labels(read_if_path(subject))
+    component.set_labels(subject)
     return component

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
 from spacy_dataless.io.columns import same_name
 from spacy_dataless.io.corpus import Corpus
@@ -37,6 +37,7 @@ def source_batches(
             f"Cannot read documents from a {type(source).__name__}. "
             "Give a path, a DocBin, or a list of strings, Docs or rows."
         )
+    refuse_data_frame(source)
     done = 0
     rows = (_row(item, fields, pairs, noun, number) for number, item in enumerate(source))
     for group in in_batches(rows, row_size):

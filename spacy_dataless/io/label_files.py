@@ -51,7 +51,7 @@ def read_label_file(path: str | Path) -> Labels:
             if same_name(key, "labels") and not isinstance(inner, str):
                 tree = inner
         if not tree:
-            raise LabelSyntaxError("it has no labels. Write one name on each line")
+            raise LabelSyntaxError("it is empty. Check that it is the right file, and saved")
         if isinstance(tree, str):
             raise LabelSyntaxError(
                 "it is one text, not a list or a mapping. Start each name's line with '- ', "
@@ -60,7 +60,7 @@ def read_label_file(path: str | Path) -> Labels:
         labels = unique_keys(_entries(tree, ()))
     except (ValueError, csv.Error, RecursionError) as error:
         cause = syntax.too_deep() if isinstance(error, RecursionError) else error
-        raise DatalessError(f"Cannot read the labels in {path}: {cause}.") from error
+        raise DatalessError(f"Cannot read {path}: {cause}.") from error
     only_names = isinstance(tree, list) and all(isinstance(item, str) for item in tree)
     return list(labels) if only_names else labels
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
@@ -82,6 +82,7 @@ class Classifier:
         """Predictions for one batch after another, in constant memory."""
         if isinstance(texts, str | bytes):
             raise DatalessError("Give a list of texts, not one text: predict_texts([text]).")
+        refuse_data_frame(texts)
         most = most_at_once(len(self.labels.names))
         for batch in grouped(_strings(texts), len, _CHARACTERS_AT_ONCE, most):
             yield self.predict({TEXT: batch})

@@ -49,7 +49,7 @@ class Categorizer(Component):
 
     def set_threshold(self, threshold: float) -> None:
         """Change the score below which a text gets no label, where it may get none."""
-        replace(self._mode, threshold=threshold)  # Checks it.
+        _warn_if_threshold_is_unused(replace(self._mode, threshold=threshold))
         self.settings = self.settings | {"threshold": threshold}
         if self._classifier is not None:
             self._adopt(self._classifier)
@@ -108,7 +108,7 @@ class Categorizer(Component):
         return Mode(**{field.name: self.settings[field.name] for field in fields(Mode)})
 
     def _configure(self) -> None:
-        self._mode  # noqa: B018 (checks the settings)
+        _warn_if_threshold_is_unused(self._mode)
         self._classifier = None
 
     def _announce(self) -> None:
@@ -177,3 +177,13 @@ class Categorizer(Component):
         verdicts = (verdict for batch in batches for verdict in batch.verdicts())
         for span, verdict in zip(spans, verdicts, strict=True):
             span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: verdict})
+
+
+def _warn_if_threshold_is_unused(mode: Mode) -> None:
+    if mode.threshold != Mode.threshold and not mode.may_reject:
+        warnings.warn(
+            "The threshold has no effect, since every text gets its best label. "
+            "Set abstain, a fallback or multi-label as well.",
+            DatalessWarning,
+            stacklevel=3,
+        )

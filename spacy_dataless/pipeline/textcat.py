@@ -1,12 +1,15 @@
 """`dataless_textcat`: `doc.cats` from the labels alone."""
 
+import re
+import warnings
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
@@ -40,9 +43,11 @@ class NearestLabelCategorizer(Categorizer):
     def concept_index(self) -> ConceptIndex | None:
         return self.index if self._uses_index(self.settings["representation"]) else None
 
-    def set_labels(self, labels: Labels) -> None:
-        """Replace the labels. If they are refused, the earlier ones stay."""
-        label_set = LabelSet(labels, self.settings["fallback"])
+    def set_labels(self, labels: Labels | Path) -> None:
+        """Replace the labels, or read them from a file. If they are refused, the old ones stay."""
+        from spacy_dataless.io.label_files import read_if_path
+
+        label_set = LabelSet(read_if_path(labels), self.settings["fallback"])
         self._classifier, self._labels = self._compile(label_set), label_set
         self.settings = self.settings | {"labels": None}
 
@@ -66,6 +71,8 @@ class NearestLabelCategorizer(Categorizer):
         self._labels = None if labels is None else LabelSet(labels, settings["fallback"])
 
     def _compile(self, labels: LabelSet) -> Classifier:
+        if len(labels.classes) == 1 and not self._mode.may_reject:
+            _object_to_lone_label(labels.class_names[0])
         dense, keep_encoder = self.settings["dense"], self.settings["keep_encoder"]
         kept = self._classifier.head.encoder if self._classifier and self._classifier.head else None
         knowledge, encoder = dense_knowledge(
@@ -92,3 +99,13 @@ class NearestLabelCategorizer(Categorizer):
             self._labels = LabelSet(labels, self.settings["fallback"])
         if overrides.keys() <= {"threshold", "spans"}:
             self._adopt(saved)
+
+
+def _object_to_lone_label(name: str) -> None:
+    problem = f"{name!r} is the only label, so every text gets it."
+    if len(parts := re.split(r"\s*[,;]\s*", name)) > 1:
+        raise DatalessError(
+            f"{problem} If you mean {parts}, give each on its own: as an item of the list, "
+            "a line of the file, or a --label."
+        )
+    warnings.warn(f"{problem} Add another, or set abstain or a fallback.", DatalessWarning, 2)

@@ -63,7 +63,7 @@ def test_reading(tmp_path, ending, content, expected):
         ("yml", "- a\n- #help", "no name"),
         ("yml", "a\nb", "one text"),
         ("json", '["a",\n]', "not valid JSON"),
-        ("yml", "# nothing", "no labels"),
+        ("yml", "# nothing", "is empty"),
     ],
     ids=lambda value: value[:12],
 )

@@ -21,6 +21,7 @@ Labels = list[str] | dict[str, Description]
 
 MAX_FILE_BYTES = 32 << 20
 _LEVELS = " > "
+_MARKDOWN_FENCE = re.compile(r"^```\w* *$", re.M)
 _NAME_HEADERS = ("label", "labels", "name", "category", "class", "topic", "code")
 _DESCRIPTION_HEADERS = (
     "description",
@@ -43,7 +44,7 @@ _PARSERS = {
 def read_label_file(path: str | Path) -> Labels:
     """A list of names, or a flat mapping from each name to its description or keywords."""
     path = Path(path).expanduser()
-    text = read_text(path, MAX_FILE_BYTES)
+    text = _MARKDOWN_FENCE.sub("", read_text(path, MAX_FILE_BYTES))
     try:
         tree = _parse(text, ending(path))
         if isinstance(tree, dict) and len(tree) == 1:
@@ -105,7 +106,7 @@ def _parse_table(text: str) -> Any:
         return [name for name, _ in cells]
     words: dict[str, list[str]] = {}
     for name, rest in cells:  # A name may have a row for each of its words.
-        words.setdefault(name, []).extend(rest)
+        words.setdefault(name.strip(), []).extend(rest)
     return {name: own[0] if len(own) == 1 else own for name, own in words.items()}
 
 

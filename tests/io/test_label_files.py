@@ -39,7 +39,8 @@ def read(folder, ending, content):
         ("csv", "a,x; y\nb,z; w", {"a": "x; y", "b": "z; w"}),
         ("csv", "label\na\nb", ["a", "b"]),
         ("csv", "category,phrase\na,x\nb,z\na,y", {"a": ["x", "y"], "b": "z"}),
-        ("csv", "Seed;Label\nx;a\ny;a", {"a": ["x", "y"]}),
+        ("csv", "Seed;Label\nx;a\ny; a ", {"a": ["x", "y"]}),
+        ("yml", "```yaml\na: x\n```\n", {"a": "x"}),
     ],
 )
 def test_reading(tmp_path, ending, content, expected):

@@ -77,6 +77,7 @@ def gains(folder: Path, title: str, choose: Callable, seeds: tuple[int, ...] = S
 def uneven(folder: Path) -> None:
     gains(folder, "skewed", skewed)
     gains(folder, "absent", absent)
+    gains(folder, "skewed, ten further seeds", skewed, tuple(range(3, 13)))
 
 
 def small(folder: Path) -> None:

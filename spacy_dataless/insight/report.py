@@ -26,7 +26,6 @@ from spacy_dataless.models.membership import membership
 from spacy_dataless.progress import track
 
 _WORDS, _CONCEPTS = 12, 5
-_TEXTS_AT_ONCE = 1000
 
 
 class Portrait(NamedTuple):
@@ -116,7 +115,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     # A rare class may have no document in the sample.
     typical = [(each.texts[field], [n]) for n, own in enumerate(survey.typical) for each in own]
     texts, classes = zip(*survey.sample.items, *typical, strict=True)
-    counts = table.vocabulary.count_many(texts, _TEXTS_AT_ONCE)
+    counts = table.vocabulary.count_many(texts)
     weighted, lengths = table.shares(counts)
     sums = (membership(classes, len(labels.classes)).T.multiply(1 / lengths) @ weighted).tocsr()
     owners = np.repeat(np.arange(sums.shape[0]), np.diff(sums.indptr))

@@ -1,6 +1,7 @@
 """Excel workbooks and Parquet files, each through its extra."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from spacy_dataless.errors import import_extra
 from spacy_dataless.io import headers
 from spacy_dataless.io.batch import MAX_ROWS, Batch, Row, in_batches, row_size
 from spacy_dataless.io.columns import choose_text_column
-from spacy_dataless.io.streams import damaged
+from spacy_dataless.io.streams import BLOCK_BYTES, damaged
 
 
 def read_workbook(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
@@ -53,21 +54,30 @@ def _as_shown(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def read_parquet(source: Path | bytes, name: str, wanted: str | None) -> Iterator[Batch]:
+@contextmanager
+def open_parquet(source: Path | bytes, name: str) -> Iterator[Any]:
+    """A ParquetFile that streams, and whose faults in the block are reported by name."""
     arrow = import_extra("pyarrow", extra="parquet", purpose=f"Reading {name}")
     parquet = import_extra("pyarrow.parquet", extra="parquet", purpose=f"Reading {name}")
+    readable = source if isinstance(source, Path) else BytesIO(source)
     try:
-        readable = source if isinstance(source, Path) else BytesIO(source)
-        with parquet.ParquetFile(readable, buffer_size=1 << 20, pre_buffer=False) as file:
-            first, text_column = 1, None
-            for part in file.iter_batches(MAX_ROWS, use_threads=False):
-                rows = part.to_pylist()
-                if text_column is None:
-                    text_column = choose_text_column(part.schema.names, rows, wanted, name)
-                yield from _batches(enumerate(rows, start=first), name, text_column)
-                first += len(rows)
+        with parquet.ParquetFile(
+            readable, buffer_size=BLOCK_BYTES, pre_buffer=False, page_checksum_verification=True
+        ) as file:
+            yield file
     except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
         raise damaged(name, "Parquet file", error) from error
+
+
+def read_parquet(source: Path | bytes, name: str, wanted: str | None) -> Iterator[Batch]:
+    with open_parquet(source, name) as file:
+        first, text_column = 1, None
+        for part in file.iter_batches(MAX_ROWS, use_threads=False):
+            rows = part.to_pylist()
+            if text_column is None:
+                text_column = choose_text_column(part.schema.names, rows, wanted, name)
+            yield from _batches(enumerate(rows, start=first), name, text_column)
+            first += len(rows)
 
 
 def _batches(rows: Iterable[tuple[int, Row]], name: str, text_column: str) -> Iterator[Batch]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_dataless.errors import DatalessError, import_extra
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.table_reader import open_parquet
 from spacy_dataless.sources.editions import wikipedia_language
-from spacy_dataless.sources.pages import SHARD_BYTES, ArticleShard, Pages, runs
+from spacy_dataless.sources.pages import ArticleShard, Pages, runs
 from spacy_dataless.sources.rows import article_from_row, wikipedia_edition
 from spacy_dataless.sources.selection import is_concept, outline_of_plain_text
 
@@ -49,22 +50,13 @@ def parquet_language(path: Path) -> str | None:
 
 
 def _batches(path: Path) -> Iterator[Any]:
-    arrow = import_extra("pyarrow", extra="parquet", purpose="Reading Parquet")
-    parquet = import_extra("pyarrow.parquet", extra="parquet", purpose="Reading Parquet")
-    try:
-        with parquet.ParquetFile(
-            path, buffer_size=SHARD_BYTES, pre_buffer=False, page_checksum_verification=True
-        ) as file:
-            names = {name.strip().lower(): name for name in file.schema_arrow.names}
-            if "title" not in names or "text" not in names:
-                raise DatalessError(
-                    f"{path} needs the columns title and text, but has {', '.join(names.values())}."
-                )
-            columns = [names[name] for name in ("title", "text", "url") if name in names]
-            for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-                batch.validate(full=True)
-                yield batch
-    except (arrow.ArrowException, OSError) as error:
-        raise DatalessError(
-            f"{path} is cut short, damaged or not Parquet ({error}). Copy or download it again."
-        ) from error
+    with open_parquet(path, str(path)) as file:
+        names = {name.strip().lower(): name for name in file.schema_arrow.names}
+        if "title" not in names or "text" not in names:
+            raise DatalessError(
+                f"{path} needs the columns title and text, but has {', '.join(names.values())}."
+            )
+        columns = [names[name] for name in ("title", "text", "url") if name in names]
+        for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+            batch.validate(full=True)
+            yield batch

@@ -102,7 +102,7 @@ class Vocabulary:
 
         return self.count_ids(*self.cache.look_up(pieces.keys(), pieces.bounds, analyse))
 
-    def count_many(self, texts: Sequence[str], at_once: int) -> csr_array:
+    def count_many(self, texts: Sequence[str], at_once: int = 1000) -> csr_array:
         """The same in blocks, which keeps the scratch memory small."""
         blocks = [self.count(texts[at : at + at_once]) for at in range(0, len(texts) or 1, at_once)]
         for block in blocks:

@@ -15,7 +15,6 @@ from spacy_dataless.terms.policy import is_stop_word
 _IDF_POWER = 0.45
 _STOP_WORD_WEIGHT = 0.5
 _MOST_NEW_TERMS = 200_000
-_TEXTS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class CountedTexts:
 def count_texts(known: Vocabulary, texts: Sequence[str]) -> CountedTexts:
     check_lengths(texts)
     vocabulary = known.extended(grows=True)
-    counts = vocabulary.count_many(texts, _TEXTS_AT_ONCE)
+    counts = vocabulary.count_many(texts)
     return CountedTexts(counts, list(vocabulary.ids)[len(known) :], vocabulary.spellings)
 
 
@@ -89,9 +88,7 @@ class Field:
 
     vocabulary: Vocabulary
     weights: np.ndarray
-    reweighting: (
-        np.ndarray
-    )  # For each of the teacher's terms, its weight there over its weight here.
+    reweighting: np.ndarray  # For each of the teacher's terms, its weight there over that here.
     sketch: np.ndarray | None
     evidence_terms: int
     seen: np.ndarray

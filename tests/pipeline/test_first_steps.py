@@ -54,6 +54,9 @@ def test_a_data_frame_is_not_read_as_its_column_names(component):
         def __iter__(self):
             return iter(self.columns)
 
-    for read in (component.predict_texts, lambda frame: spacy_dataless.train(frame, ["tea", "jazz"])):
+    for read in (
+        component.predict_texts,
+        lambda frame: spacy_dataless.train(frame, ["tea", "jazz"]),
+    ):
         with pytest.raises(DatalessError, match="one column"):
             read(Frame())

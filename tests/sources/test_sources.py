@@ -137,5 +137,5 @@ def test_bad_parquet_is_refused(tmp_path):
     path = write_parquet(tmp_path / "a.parquet", name=["A"], text=["b"])
     with pytest.raises(DatalessError, match="needs the columns title and text"):
         read(path)
-    with pytest.raises(DatalessError, match="cut short"):
+    with pytest.raises(DatalessError, match="is damaged"):
         read(write(path, path.read_bytes()[:-20]))

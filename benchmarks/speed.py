@@ -152,7 +152,12 @@ def against_idle(
 def short(folder: Path) -> None:
     for name in ("yahoo", "banking77", "stackoverflow"):
         data = topics(folder, name)
-        print(f"| {name} | {against_idle(data.texts, data.labels):.0%} of an idle component |")
+        idle = ("idle", {"labels": list(data.labels)})
+        ceiling = relative_speed(
+            data.texts, partial(pipeline, idle), partial(pipeline, ("reading", {}), idle)
+        )
+        ratio = against_idle(data.texts, data.labels)
+        print(f"| {name} | {ratio:.0%} of idle; with reading alone, {ceiling:.0%} |", flush=True)
     for count in (2, 100, 1000):
         ratio = against_idle(topics(folder, "agnews").texts, title_labels(count))
         print(f"| agnews, {count} labels | {ratio:.0%} of an idle component |", flush=True)

@@ -16,6 +16,8 @@ from spacy.vocab import Vocab
 from zlib_ng import zlib_ng
 
 from spacy_dataless.io.batch import in_batches
+from spacy_dataless.io.streams import BLOCK_BYTES
+from spacy_dataless.progress import progress_bar
 
 READ_ERRORS: tuple[type[Exception], ...] = (ValueError, zlib_ng.error)  # type: ignore[assignment]
 _CHARACTERS_PER_TOKEN = 5
@@ -73,7 +75,7 @@ class StoredDocs:
         """The Docs themselves, with all their annotation."""
         for string in self.strings:  # Far cheaper than sending a whole file's with each batch.
             vocab.strings.add(string)
-        data = _compressed([replace(self, strings=[])], self.attrs, level=0)
+        data = zlib_ng.compress(_encoded([replace(self, strings=[])], self.attrs), 0)
         return DocBin().from_bytes(data).get_docs(vocab)
 
     def batches(self) -> Iterator[tuple["StoredDocs", list[str]]]:
@@ -123,7 +125,12 @@ def to_bytes(parts: Sequence[StoredDocs]) -> bytes:
     """One DocBin with all the parts' Docs and every attribute that any of them stores."""
     attrs = DocBin(attrs={attr for part in parts for attr in part.attrs}).attrs  # type: ignore[misc]
     parts = [part if part.attrs == attrs else _with_attrs(part, attrs) for part in parts]
-    return _compressed(parts, attrs)
+    message, compressor, blocks = memoryview(_encoded(parts, attrs)), zlib_ng.compressobj(), []
+    with progress_bar("Compressing", unit="B", total=len(message)) as bar:
+        for start in range(0, len(message), BLOCK_BYTES):
+            blocks.append(compressor.compress(block := message[start : start + BLOCK_BYTES]))
+            bar.update(len(block))
+    return b"".join([*blocks, compressor.flush()])
 
 
 def _with_attrs(part: StoredDocs, attrs: list[int]) -> StoredDocs:
@@ -132,7 +139,7 @@ def _with_attrs(part: StoredDocs, attrs: list[int]) -> StoredDocs:
     return StoredDocs.from_bytes(widened.to_bytes())
 
 
-def _compressed(parts: Sequence[StoredDocs], attrs: list[int], level: int = -1) -> bytes:
+def _encoded(parts: Sequence[StoredDocs], attrs: list[int]) -> bytes:
     string_lists = {id(part.strings): part.strings for part in parts}  # Batches share their file's.
     message = _Message(
         attrs=attrs,
@@ -145,4 +152,4 @@ def _compressed(parts: Sequence[StoredDocs], attrs: list[int], level: int = -1) 
         span_groups=[groups for part in parts for groups in part.span_groups],
         user_data=[data for part in parts for data in part.user_data],
     )
-    return zlib_ng.compress(msgspec.msgpack.encode(message), level)
+    return msgspec.msgpack.encode(message)

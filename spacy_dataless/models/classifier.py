@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from spacy_dataless.storage.bundle import Bundle, Part
 TEXT = "text"  # The field that is the document itself.
 MAX_TEXT_LENGTH = 20_000_000
 
-_FEWEST_TEXTS, _MOST_TEXTS = 32, 2000
+_FEWEST_TEXTS, _MOST_TEXTS = 32, 4000
 _CHARACTERS_AT_ONCE = 400_000
 _SCORES_AT_ONCE = 500_000
 
@@ -83,9 +84,12 @@ class Classifier:
         if isinstance(texts, str | bytes):
             raise DatalessError("Give a list of texts, not one text: predict_texts([text]).")
         refuse_data_frame(texts)
-        most = most_at_once(len(self.labels.names))
-        for batch in grouped(_strings(texts), len, _CHARACTERS_AT_ONCE, most):
+        most, done = most_at_once(len(self.labels.names)), 0
+        for batch in grouped(texts, length_hint, _CHARACTERS_AT_ONCE, most):
+            if set(map(type, batch)) != {str}:
+                _require_strings(batch, done)
             yield self.predict({TEXT: batch})
+            done += len(batch)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Part]]:
         settings: dict[str, Any] = {
@@ -128,14 +132,13 @@ def most_at_once(label_count: int) -> int:
     return min(max(_SCORES_AT_ONCE // (label_count or 1), _FEWEST_TEXTS), _MOST_TEXTS)
 
 
-def _strings(texts: Iterable[object]) -> Iterator[str]:
-    for position, text in enumerate(texts):
+def _require_strings(texts: Iterable[object], first: int) -> None:
+    for position, text in enumerate(texts, first):
         if not isinstance(text, str):
             raise DatalessError(
                 f"Text number {position} is a {type(text).__name__}, not a string. "
                 'Use "" for a missing text, and nlp.pipe for Docs.'
             )
-        yield text
 
 
 def check_lengths(texts: Iterable[str]) -> None:

@@ -105,8 +105,9 @@ class Decision:
         labels, nesting = self.labels, self._nesting
         if self.mode.exclusive_classes:
             classes = np.exp(behind)
-            totals = classes.dot(self._ones)
-            classes /= totals if classes.ndim == 1 else totals[:, None]
+            # `dot` is the quickest sum of one row, but on many it would wake BLAS's threads.
+            alone = classes.ndim == 1
+            classes /= classes.dot(self._ones) if alone else np.einsum("ij->i", classes)[:, None]
             scores = nesting.shared(behind) if labels.nested else classes
         else:
             classes = sigmoid(top + (1 + self.rivalry) * behind)

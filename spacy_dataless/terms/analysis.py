@@ -52,7 +52,7 @@ class PieceAnalyser(dict[bytes, bytes]):
             found = self.ids[term] = len(self.ids)
             self.spellings.append(word)
         packed = b"" if found is None else _pack(found)
-        if self.core and not (word[1:].islower() and word.isalpha()):
+        if self.core and not (word.isalpha() and (word.islower() or word.istitle())):
             for part in name_parts(word):
                 if (found := self.ids.get(self._term(part), self.core)) < self.core:
                     packed += _pack(found)

@@ -60,3 +60,9 @@ def test_a_data_frame_is_not_read_as_its_column_names(component):
     ):
         with pytest.raises(DatalessError, match="one column"):
             read(Frame())
+
+
+@pytest.mark.parametrize("bad", [None, 1.5, b"tea", ["tea"]])
+def test_a_text_that_is_no_string_is_named_by_its_position(component, bad):
+    with pytest.raises(DatalessError, match=f"Text number 4500 is a {type(bad).__name__}"):
+        component.predict_texts(["tea"] * 4500 + [bad])

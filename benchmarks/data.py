@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-# Settings were chosen on the first four, and only confirmed on the others.
+# Settings are chosen on the first four; the others are for confirming them.
 EIGHT = ("20ng", "agnews", "banking77", "medical", "dbpedia14", "yahoo", "bbc", "stackoverflow")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

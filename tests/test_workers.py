@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -77,6 +78,13 @@ def test_errors_arrive_as_themselves(workers):
 def test_a_single_item_starts_no_pool():
     with open_workers(2) as workers:
         assert list(workers.map(lambda _: os.getpid(), [0])) == [os.getpid()]
+
+
+def test_closed_workers_leave_no_thread_behind():
+    before = set(threading.enumerate())
+    with open_workers(2) as workers:
+        assert list(workers.map(abs, [-1, -2, -3])) == [1, 2, 3]
+    assert not [t for t in set(threading.enumerate()) - before if t.name == "QueueFeederThread"]
 
 
 def test_a_killed_process_gives_a_clear_error():

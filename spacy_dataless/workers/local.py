@@ -30,6 +30,7 @@ _WORKER_ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
 _SMALLEST_MAPPED_BYTES = 1 << 20
+_SECONDS_FOR_A_FEEDER = 1.0  # It may be stuck, writing to a worker that was killed.
 
 
 class LocalWorkers:
@@ -83,6 +84,7 @@ class LocalWorkers:
         pool = loky.ProcessPoolExecutor(
             self._size, initializer=_serve, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
         )
+        self._cleanup.callback(_await_feeders, set(threading.enumerate()))
         self._cleanup.callback(pool.shutdown, kill_workers=True)
         return pool
 
@@ -115,6 +117,13 @@ class LocalWorkers:
         folder = tempfile.TemporaryDirectory(prefix="dataless-", ignore_cleanup_errors=True)
         self._cleanup.callback(folder.cleanup)  # For a job that is left unfinished.
         return folder
+
+
+def _await_feeders(earlier: set[threading.Thread]) -> None:
+    """loky leaves this thread running. Cut off at exit, it makes loky warn of leaks."""
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.name == "QueueFeederThread":
+            thread.join(_SECONDS_FOR_A_FEEDER)
 
 
 @contextmanager

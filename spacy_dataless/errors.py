@@ -24,8 +24,9 @@ def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
 
 
 def refuse_data_frame(source: object) -> None:
-    """Iterating over one gives its columns, which would pass for the texts."""
+    """Iterating over one gives its columns, which would pass for the texts or labels."""
     if hasattr(source, "columns"):
         raise DatalessError(
-            'Give one column of the table, such as frame["text"], or its rows as dicts.'
+            "A data frame would be read as its column names. Give one column, such as "
+            'frame["text"]; a corpus can also be its rows as dicts.'
         )

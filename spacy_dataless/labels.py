@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.errors import DatalessError, refuse_data_frame
 
 Labels = Collection[str] | Mapping[str, str | Sequence[str] | None]
 
@@ -151,6 +151,7 @@ def _parse(labels: Labels | None) -> tuple[Label, ...]:
             f"The labels must be a list or a mapping, not {labels!r:.80}. Give {_EXAMPLE}. "
             "A labels file goes to set_labels, or in a config to spacy_dataless.Labels.v1."
         )
+    refuse_data_frame(labels)
     if labels is None or not len(labels):
         raise DatalessError(f"There are no labels. Give labels such as {_EXAMPLE}.")
     if len(labels) > MAX_LABELS:

@@ -54,8 +54,15 @@ def test_a_data_frame_is_not_read_as_its_column_names(component):
         def __iter__(self):
             return iter(self.columns)
 
+        def __len__(self):
+            return 2
+
+        def __contains__(self, name):
+            return name in self.columns
+
     for read in (
         component.predict_texts,
+        component.set_labels,
         lambda frame: spacy_dataless.train(frame, ["tea", "jazz"]),
     ):
         with pytest.raises(DatalessError, match="one column"):

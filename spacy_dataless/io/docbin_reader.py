@@ -13,6 +13,9 @@ from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.columns import find_column, same_name
 from spacy_dataless.io.stored_docs import READ_ERRORS, StoredDocs
 from spacy_dataless.io.streams import damaged
+from spacy_dataless.terms.extensions import VERDICTS
+
+_EMPTY_MAPPING = b"\x80"
 
 
 class DocBatch(Batch):
@@ -56,22 +59,19 @@ class DocBatch(Batch):
         for index, packed in enumerate(self.docs.span_groups):
             if len(packed) > 1:
                 # Spans store their character offsets, so blank tokens are enough to open them.
-                doc, text = (
-                    Doc(vocab, words=["_"] * self.docs.lengths[index]),
-                    self._doc_texts[index],
-                )
+                doc = Doc(vocab, words=["_"] * self.docs.lengths[index])
+                text = self._doc_texts[index]
                 doc.spans.from_bytes(packed)
                 found[index] = {key: _joined(spans, text) for key, spans in doc.spans.items()}
         return found
 
 
 def _unpacked(messages: Iterable[bytes | None]) -> Iterator[dict[Any, Any]]:
-    # One for all: srsly takes a hundred times longer to set up than to read a message.
+    # One for all: srsly takes far longer to set one up than to read a message.
     unpacker = Unpacker(raw=False, use_list=False, max_buffer_size=0)
     for message in messages:
-        if message:
-            unpacker.feed(message)
-        yield (unpacker.unpack() or {}) if message else {}
+        unpacker.feed(message or _EMPTY_MAPPING)
+        yield unpacker.unpack() or {}
 
 
 def _joined(spans: SpanGroup, text: str) -> str:
@@ -83,7 +83,7 @@ def _field_name(key: Any) -> str | None:
         case str():
             return key
         # This plugin's own vectors and decisions are not the user's fields.
-        case ("._.", str(name), None, None) if name != "esa" and not name.startswith("dataless"):
+        case ("._.", str(name), None, None) if name != "esa" and not name.startswith(VERDICTS):
             return name
     return None
 

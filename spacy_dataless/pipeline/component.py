@@ -88,7 +88,7 @@ class Component(Pipe):
             # One bad Doc must not cost the others their results.
             return chain.from_iterable(self._annotated([doc]) for doc in batch)
         # Docs are let go one by one. Freed together, their memory would go back to the system,
-        # and fetching it again for the next batch takes as long as scoring them.
+        # and have to be fetched again for the next batch.
         batch.reverse()
         return (self._store(batch.pop(), result) for result in results)
 

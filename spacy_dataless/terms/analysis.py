@@ -52,6 +52,7 @@ class PieceAnalyser(dict[bytes, bytes]):
             found = self.ids[term] = len(self.ids)
             self.spellings.append(word)
         packed = b"" if found is None else _pack(found)
+        # Plain words have no parts, and are too many to ask `name_parts` about.
         if self.core and not (word.isalpha() and (word.islower() or word.istitle())):
             for part in name_parts(word):
                 if (found := self.ids.get(self._term(part), self.core)) < self.core:

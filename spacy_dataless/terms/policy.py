@@ -83,7 +83,7 @@ class TermPolicy:
     @cached_property
     def term(self) -> Callable[[str], str]:
         """A word's stem; a stop word itself, marked; a word with a digit or a symbol, unstemmed."""
-        # A closure, which is a third faster than a method: every new word comes through here.
+        # A closure spares attribute look-ups, and every new word comes through here.
         lang, stop_words, acronyms = self.lang, self.stop_words, self.acronyms
         stem, folds_plainly = _stemmer(self.stemmer), lang not in languages.TURKIC
 

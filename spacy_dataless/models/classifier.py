@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
+from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.models.table import Table
 from spacy_dataless.storage.bundle import Bundle, Part
@@ -25,20 +25,6 @@ _CHARACTERS_AT_ONCE = 400_000
 _SCORES_AT_ONCE = 500_000
 
 Fields = Mapping[str, Sequence[str]]
-
-
-@dataclass(frozen=True, eq=False)
-class EncoderHead:
-    """Scores that are linear in a sentence encoder's embedding of the text."""
-
-    encoder: Encoder
-    weights: np.ndarray  # dimensions x classes
-    bias: np.ndarray
-
-    def score(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        evidence = np.array([any(map(str.isalnum, text)) for text in texts])
-        scores = self.encoder.encode(texts) @ self.weights + self.bias
-        return scores * evidence[:, None], evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +91,8 @@ class Classifier:
             settings["tables"].append({"field": field, **table_settings})
             parts |= table_parts
         if self.head is not None:
-            files = self.head.encoder.files()
-            settings["encoder"] = {"name": self.head.encoder.name, "files": list(files)}
-            parts |= {"encoder-weights": self.head.weights, "encoder-bias": self.head.bias}
-            parts |= {f"encoder-{number}": file for number, file in enumerate(files.values())}
+            settings["encoder"], head_parts = self.head.saved()
+            parts |= head_parts
         return settings, parts
 
     @classmethod
@@ -119,11 +103,7 @@ class Classifier:
             table["field"]: Table.restore(table, bundle, f"table{number}-")
             for number, table in enumerate(settings["tables"])
         }
-        head = None
-        if saved := settings["encoder"]:
-            files = {name: bundle.array(f"encoder-{n}") for n, name in enumerate(saved["files"])}
-            weights, bias = bundle.array("encoder-weights"), bundle.array("encoder-bias")
-            head = EncoderHead(Encoder(saved["name"], files), weights, bias)
+        head = EncoderHead.restore(settings["encoder"], bundle) if settings["encoder"] else None
         return cls(Decision(labels, mode, settings["rivalry"]), tables, head)
 
 

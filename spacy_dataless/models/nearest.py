@@ -15,8 +15,9 @@ from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.classifier import TEXT, Classifier, EncoderHead
+from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Decision, Mode
+from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix, warn_of_unknown_labels
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
@@ -42,7 +43,6 @@ _REJECTING_TEMPERATURE = 0.6
 _OFF_TOPIC_CUT, _MULTI_LABEL_CUT = 3.9, 3.2
 _RIVALRY, _WORD_RIVALRY = 0.4, 2.0
 
-_ENCODER_WEIGHT, _UNRELATED_COSINE = 20.0, 0.1
 _TABLE_WEIGHT_BESIDE_ENCODER = 0.5
 
 
@@ -84,22 +84,8 @@ def nearest_label(
     if encoder is not None:
         table.rows[:] *= _TABLE_WEIGHT_BESIDE_ENCODER
         table.bias[:] *= _TABLE_WEIGHT_BESIDE_ENCODER
-        weights = _ENCODER_WEIGHT * encode_labels(labels, encoder).T
-        head = EncoderHead(
-            encoder, weights, np.full(weights.shape[1], -_ENCODER_WEIGHT * _UNRELATED_COSINE)
-        )
+        head = EncoderHead.of_labels(labels, encoder)
     return Classifier(Decision(labels, mode, _RIVALRY), {TEXT: table}, head)
-
-
-def encode_labels(labels: LabelSet, encoder: Encoder) -> np.ndarray:
-    """Classes x dimensions."""
-    lineages = [labels.lineage(label)[::-1] for label in labels.classes]
-    phrases = [": ".join(", ".join(step.keywords) for step in steps) for steps in lineages]
-    vectors = encoder.encode([phrase.replace("_", " ") for phrase in phrases])
-    for vector, steps in zip(vectors, lineages, strict=True):
-        if negatives := ", ".join(keyword for step in steps for keyword in step.negatives):
-            vector -= 0.5 * _NEGATIVE_WEIGHT * encoder.encode([negatives])[0]
-    return unit_vectors(vectors)
 
 
 def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) -> Table:

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.labels import LabelSet
+from spacy_dataless.models.encoder_head import encode_labels
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
-from spacy_dataless.models.nearest import Knowledge, encode_labels
+from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.table import Table
 from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
 from spacy_dataless.training.views import ConceptBayes, Discriminant, Fitted, View, WordBayes

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.models.classifier import Classifier, EncoderHead
+from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Decision
+from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.corpus import EMBEDDING
 from spacy_dataless.training.loop import Outcome, Task

@@ -29,6 +29,11 @@ def accuracy(labels: dict, rows: list[dict]) -> float:
     return 100 * np.mean([row["label"] == mine for row, mine in zip(rows, predicted, strict=True)])
 
 
+def with_index_keywords(labels: dict) -> dict:
+    review = review_labels(labels)
+    return {n: own + review.labels[n].index_keywords for n, own in review.suggested.items()}
+
+
 def main(data: Path, names: list[str]) -> None:
     warnings.simplefilter("ignore", DatalessWarning)
     headings = ("CPU s", "labels", "+ index", "+ corpus", "unseen", "+ corpus")
@@ -42,7 +47,7 @@ def main(data: Path, names: list[str]) -> None:
         started = time.process_time()
         expanded = review_labels(labels, [row["text"] for row in rows]).suggested
         figures = [time.process_time() - started]
-        figures += [accuracy(each, rows) for each in (labels, review_labels(labels).suggested)]
+        figures += [accuracy(each, rows) for each in (labels, with_index_keywords(labels))]
         figures += [accuracy(expanded, rows), accuracy(labels, unseen), accuracy(expanded, unseen)]
         table.append(figures)
         print(f"{name:<14}" + "".join(f"{figure:>10.1f}" for figure in figures), flush=True)

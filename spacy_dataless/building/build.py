@@ -1,6 +1,7 @@
 """The steps of a build, in order."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,11 @@ from spacy_dataless.building.inverting import invert
 from spacy_dataless.building.shards import count_shard
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import ConceptIndex, index_bundle
+from spacy_dataless.esa.index import KIND, ConceptIndex, index_bundle
 from spacy_dataless.progress import showing_progress, track
 from spacy_dataless.sources import article_shards, declared_language
-from spacy_dataless.storage.atomic import atomic_folder, require_replaceable
-from spacy_dataless.storage.bundle import is_bundle_part
+from spacy_dataless.storage.bundle import is_intact_part
+from spacy_dataless.storage.outputs import OutputFolder
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.merging import renumbered
@@ -39,21 +40,22 @@ def build_index(
     processes: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
+    force: bool = False,
 ) -> ConceptIndex:
     """Index the articles in `sources`, write the index to the folder `output`, and open it."""
     paths = [Path(path) for path in ([sources] if isinstance(sources, str | Path) else sources)]
-    output = Path(output)
+    output = Path(output).expanduser()
     max_concepts = DEFAULT_MAX_CONCEPTS if max_concepts is None else max_concepts
     if max_concepts < 1:
         raise DatalessError(f"An index needs 1 concept or more, not {max_concepts}.")
-    check_output(output, paths)
+    folder = checked_output(output, paths, force)
     policy = TermPolicy.for_language(lang or declared_language(paths) or "en", segmenter)
     teacher = Encoder(encoder) if encoder else None
     if teacher:
         teacher.encode(["A wrong name should fail before the long work, not after it."])
     with (
         showing_progress(progress),
-        atomic_folder(output) as draft,
+        folder.draft() as draft,
         open_spill(draft.parent) as spill,
         open_workers(processes, scheduler) as workers,
     ):
@@ -87,5 +89,7 @@ def build_index(
     return ConceptIndex.open(output)
 
 
-def check_output(output: Path, sources: Sequence[Path]) -> None:
-    require_replaceable(output, kind="an index", inputs=sources, is_own=is_bundle_part)
+def checked_output(output: Path, sources: Sequence[Path], force: bool) -> OutputFolder:
+    folder = OutputFolder(output, "an index", partial(is_intact_part, kind=KIND), force)
+    folder.check(sources)
+    return folder

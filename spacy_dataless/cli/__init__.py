@@ -12,6 +12,7 @@ from spacy_dataless.cli.explain import explain
 from spacy_dataless.cli.index import index
 from spacy_dataless.cli.labels import labels
 from spacy_dataless.cli.lexicon import lexicon
+from spacy_dataless.cli.options import StrictCommand
 from spacy_dataless.cli.report import report
 from spacy_dataless.cli.train import train
 
@@ -22,5 +23,5 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (classify, train, explain, labels, report, index, lexicon):
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 spacy_app.add_typer(app)

@@ -24,15 +24,17 @@ def classify(
     ] = False,
     processes: options.Processes = None,
     scheduler: options.Scheduler = None,
+    force: options.Force = False,
 ) -> None:
     """Write each input row with its prediction and cats added."""
     from spacy_dataless.classifying import classify_corpus
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import open_output
-    from spacy_dataless.io.overwriting import refuse_to_replace
+    from spacy_dataless.io.overwriting import refuse_inputs
 
     corpus = Corpus(input, text_column=text_column)
-    refuse_to_replace(output, None, [choice.labels])
+    if output is not None:
+        refuse_inputs(output, None, choice.inputs)
     nlp, categorizer = choice.open()
-    with open_output(output, corpus, overwrite_fields, tokenizer=nlp.tokenizer) as out:
+    with open_output(output, corpus, overwrite_fields, tokenizer=nlp.tokenizer, force=force) as out:
         classify_corpus(categorizer.classifier, corpus, out, processes, scheduler)

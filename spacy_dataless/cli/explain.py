@@ -30,6 +30,7 @@ def explain(
     ] = None,
     against: Annotated[str | None, typer.Option(help="Its rival.  [default: runner-up]")] = None,
     text_column: options.TextColumn = None,
+    force: options.Force = False,
 ) -> None:
     """Show the words and concepts that decide each text."""
     from spacy_dataless.insight.explanation import explain_batch
@@ -37,7 +38,7 @@ def explain(
     from spacy_dataless.insight.sampling import read_batches
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import write_rows
-    from spacy_dataless.io.overwriting import STANDARD_OUTPUT, refuse_to_replace
+    from spacy_dataless.io.overwriting import STANDARD_OUTPUT, check_output
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
     from spacy_dataless.progress import showing_progress
@@ -49,7 +50,7 @@ def explain(
     if output is not None and ending(output) not in (".html", ".htm", ".jsonl", ".ndjson"):
         raise DatalessError(f"Cannot tell what to write to {output}. End it in .html or .jsonl.")
     corpus = None if text else Corpus(input or "-", text_column=text_column)
-    refuse_to_replace(output or STANDARD_OUTPUT, corpus, choice.inputs if output else ())
+    check_output(output or STANDARD_OUTPUT, corpus, choice.inputs if output else (), force)
     categorizer = choice.open()[1]
     classifier, concepts = categorizer.classifier, categorizer.concept_index
     explained = (
@@ -71,6 +72,6 @@ def explain(
                     typer.echo(f"{each}\n".encode(sys.stdout.encoding or "utf-8", "replace"))
     elif ending(output) in (".html", ".htm"):
         explanations = (each for _, each in explained)
-        write_page(output, render("explanations.html", explanations=explanations, page=True))
+        write_page(output, render("explanations.html", explanations=explanations, page=True), force)
     else:
-        write_rows(output, rows)
+        write_rows(output, rows, force)

@@ -35,9 +35,10 @@ def index(
     segmenter: Annotated[str | None, typer.Option(help="For Chinese: char or jieba.")] = None,
     processes: options.Processes = None,
     scheduler: options.Scheduler = None,
+    force: options.Force = False,
 ) -> None:
     """Build a concept index from Wikipedia, your own articles, or both."""
-    from spacy_dataless.building.build import build_index, check_output
+    from spacy_dataless.building.build import build_index, checked_output
 
     *sources, output = paths
     if not sources and wikipedia is None:
@@ -50,7 +51,7 @@ def index(
             wikipedia_language,
         )
 
-        check_output(output, sources)
+        checked_output(output, sources, force)
         import_extra("mwparserfromhell", extra="wikipedia", purpose="Reading a MediaWiki dump")
         sources += download_wikipedia(wikipedia, mirror=mirror or PUBLISHER)
         lang = lang or wikipedia_language(wikipedia)
@@ -63,6 +64,7 @@ def index(
         segmenter=segmenter,
         processes=processes,
         scheduler=scheduler,
+        force=force,
     )
     tell(
         f"Wrote {output}: {len(built.titles):,} concepts and {len(built.terms):,} terms "

@@ -21,29 +21,30 @@ def labels(
     choice: ClassifierChoice,
     output: Annotated[
         Path | None,
-        typer.Option(help="Write the labels with the suggested keywords: .yml, .json or .toml."),
+        typer.Option(help="Write the labels with the corpus's keywords: .yml, .json or .toml."),
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
     text_column: options.TextColumn = None,
+    force: options.Force = False,
 ) -> None:
     """Show what each label means, find weak ones, and suggest keywords."""
     from spacy_dataless.insight.api import review_labels
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import refuse_to_replace
+    from spacy_dataless.io.overwriting import check_output
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
 
     texts = None if corpus is None else Corpus(corpus, text_column=text_column)
-    refuse_to_replace(output, texts, choice.inputs)
+    check_output(output, texts, choice.inputs, force)
     if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
         raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
     review = review_labels(choice.open()[1], texts)
     if output is not None:  # First, since the reader of a pipe may stop early.
-        review.write(output)
+        review.write(output, force=force)
     if json:
         sys.stdout.buffer.write(to_json(review.to_json()) + b"\n")
     else:
         typer.echo(str(review).encode(sys.stdout.encoding or "utf-8", "replace"))
     if output is not None:
-        source = "corpus" if texts else "index. They know nothing of your texts, so prune them"
-        tell(f"Wrote {output}, with the keywords from the {source}.")
+        added = "the keywords from the corpus" if texts else "no new keywords: those need a corpus"
+        tell(f"Wrote {output}, with {added}.")

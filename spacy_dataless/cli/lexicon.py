@@ -35,23 +35,24 @@ def lexicon(
         str | None, typer.Option(help="A pipeline whose tokenizer and noun chunks to use.")
     ] = None,
     text_column: options.TextColumn = None,
+    force: options.Force = False,
 ) -> None:
     """Grow a few seed phrases into patterns for entity_ruler and span_ruler."""
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import holds, refuse_to_replace
+    from spacy_dataless.io.overwriting import check_output, holds
     from spacy_dataless.lexicon import bootstrap_lexicon
 
     texts = Corpus(corpus, text_column=text_column)
     for path in (output, contexts):
-        refuse_to_replace(path, texts, [seeds])
+        check_output(path, texts, [seeds, model], force)
     if contexts and holds(output, contexts):
         raise DatalessError(f"{contexts} is the output too. Write to another file.")
     learned = bootstrap_lexicon(
         texts, seeds, size=size, strategy=strategy, nlp=_pipeline(lang, model)
     )
-    learned.write_patterns(output)
+    learned.write_patterns(output, force=force)
     if contexts:
-        learned.write_contexts(contexts)
+        learned.write_contexts(contexts, force=force)
     _show(learned)
     tell(f"Wrote {sum(map(len, learned.phrases.values()))} patterns to {output}")
 

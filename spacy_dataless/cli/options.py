@@ -2,16 +2,39 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 Texts = Annotated[str, typer.Argument(help="Texts: a file, a folder, or - for standard input.")]
-TextColumn = Annotated[str | None, typer.Option(help="The field that holds the text.")]
+TextColumn = Annotated[
+    list[str] | None, typer.Option(help="The field that holds the text. Repeat to join several.")
+]
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Replace files that are not an earlier run's, as it left them."),
+]
 Processes = Annotated[int | None, typer.Option(help="How many cores to use.  [default: all]")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to work on.")]
+
+
+class StrictCommand(TyperCommand):
+    """Refuses a second value for an option that takes one, where typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if (
+                count > 1
+                and isinstance(option, TyperOption)
+                and not (option.multiple or option.is_flag)
+            ):
+                ctx.fail(f"{option.opts[0]} takes one value, but is given {count} times. Keep one.")
+        return super().parse_args(ctx, args)
 
 
 def with_option_groups(run: Callable[..., None]) -> Callable[..., None]:

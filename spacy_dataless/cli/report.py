@@ -22,24 +22,25 @@ def report(
         typer.Option(help="Export the least certain documents: .csv, .tsv or .jsonl."),
     ] = None,
     text_column: options.TextColumn = None,
+    force: options.Force = False,
 ) -> None:
     """Write one HTML page on how a corpus is classified."""
     from spacy_dataless.insight.api import make_report
     from spacy_dataless.insight.report import check_export
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import refuse_to_replace
+    from spacy_dataless.io.overwriting import check_output
     from spacy_dataless.io.streams import ending
 
     texts = Corpus(corpus, text_column=text_column)
     for path in (output, uncertain):
-        refuse_to_replace(path, texts, choice.inputs)
+        check_output(path, texts, choice.inputs, force)
     if ending(output) not in (".html", ".htm"):
         raise DatalessError(f"The report is a web page. End the name {output} in .html.")
     if uncertain is not None:
         check_export(uncertain)
     result = make_report(texts, choice.open()[1])
-    result.write(output)
+    result.write(output, force=force)
     tell(f"Wrote {output}")
     if uncertain is not None:
-        result.write_uncertain(uncertain)
+        result.write_uncertain(uncertain, force=force)
         tell(f"Wrote {uncertain}. Fill in its first column, and give it to train --examples.")

@@ -2,10 +2,13 @@
 
 import functools
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Callable
-from typing import ParamSpec
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, ParamSpec
 
 import typer
 
@@ -14,6 +17,10 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.printable import plain
 
 Arguments = ParamSpec("Arguments")
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal, by its number, that unwinds the command as Ctrl-C does."""
 
 
 def tell(message: str) -> None:
@@ -29,7 +36,7 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
         from spacy_dataless.progress import showing_progress
 
         try:
-            with showing_progress(), warnings.catch_warnings():
+            with _signals_as_interrupts(), showing_progress(), warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
                 run(*args, **kwargs)
                 sys.stdout.flush()
@@ -37,6 +44,8 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
             # Python flushes standard output once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(141) from None
+        except _Stopped as stop:
+            raise typer.Exit(128 + stop.args[0]) from None
         except KeyboardInterrupt:
             raise typer.Exit(130) from None
         except (DatalessError, OSError) as error:
@@ -44,3 +53,27 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
             raise typer.Exit(1) from None
 
     return with_option_groups(guarded)
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """SIGTERM and SIGHUP would end the process at once, and leave its drafts behind."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under nohup one is ignored, and stays so.
+    taken = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        taken = []
+
+    def handle_all(handler: Any) -> None:
+        for number in taken:
+            signal.signal(number, handler)
+
+    def stop(number: int, _: object) -> None:
+        handle_all(signal.SIG_IGN)  # A second signal must not cut the cleaning short.
+        raise _Stopped(number)
+
+    handle_all(stop)
+    try:
+        yield
+    finally:
+        handle_all(signal.SIG_DFL)

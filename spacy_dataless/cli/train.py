@@ -20,8 +20,10 @@ def train(
     *,
     choice: LabelOptions,
     examples: Annotated[
-        Path | None,
-        typer.Option(help="Labelled examples. To use them alone, give them as CORPUS too."),
+        list[Path] | None,
+        typer.Option(
+            help="Labelled examples. Repeatable. To use them alone, give one as CORPUS too."
+        ),
     ] = None,
     share: Annotated[
         list[str] | None, typer.Option(help="A known class share, as NAME=0.2. Repeat for each.")
@@ -40,28 +42,31 @@ def train(
     text_column: options.TextColumn = None,
     processes: options.Processes = None,
     scheduler: options.Scheduler = None,
+    force: options.Force = False,
 ) -> None:
     """Train a classifier on unlabelled texts, and write it as a spaCy pipeline."""
     from spacy_dataless import api
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.storage.atomic import atomic_folder, require_replaceable
+    from spacy_dataless.pipeline.unedited import TrainedPipeline
+    from spacy_dataless.storage.outputs import OutputFolder
 
     texts = Corpus(corpus, text_column=text_column)
-    inputs = filter(None, (texts.path, choice.labels, examples, choice.index))
-    require_replaceable(output_dir, kind="a pipeline", inputs=inputs, is_own=_is_pipeline_part)
+    labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
+    folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
+    folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
     nlp = api.train(
-        None if examples and texts.path and examples.resolve() == texts.path.resolve() else texts,
+        None if any(path.resolve() in labelled for path in texts.paths) else texts,
         choice.given_labels(),
-        examples=None if examples is None else Corpus(examples, text_column=text_column),
+        examples=Corpus(list(labelled.values()), text_column=text_column) if labelled else None,
         strategy=strategy,
         views=view or None,
-        shares=dict(map(_parse_share, share or ())),
+        shares=_shares(share or []),
         lang=choice.lang,
         processes=processes,
         scheduler=scheduler,
         **choice.settings(),
     )
-    with atomic_folder(output_dir) as draft:
+    with folder.draft() as draft:
         nlp.to_disk(draft)
     record = vars(nlp.get_pipe("dataless_nb"))["record"]
     tell(f"Trained on {record['documents']:,} documents and {record['examples']:,} examples.")
@@ -75,17 +80,14 @@ def train(
     tell(f"Wrote {output_dir}")
 
 
-def _parse_share(option: str) -> tuple[str, float]:
-    name, _, number = option.rpartition("=")
-    try:
-        return name, float(number)
-    except ValueError:
-        raise DatalessError(f"Write a share as --share sports=0.2, not {option!r}.") from None
-
-
-def _is_pipeline_part(path: Path) -> bool:
-    from spacy_dataless.pipeline.saving import INDEXES
-    from spacy_dataless.storage.bundle import MANIFEST
-
-    named = path.name in ("config.cfg", "meta.json", "tokenizer", "vocab", INDEXES)
-    return (named or (path / MANIFEST).is_file()) and (path.parent / "meta.json").is_file()
+def _shares(given: list[str]) -> dict[str, float]:
+    shares = {}
+    for option in given:
+        name, _, number = option.rpartition("=")
+        if name in shares:
+            raise DatalessError(f"--share is given twice for {name!r}. Keep one.")
+        try:
+            shares[name] = float(number)
+        except ValueError:
+            raise DatalessError(f"Write a share as --share sports=0.2, not {option!r}.") from None
+    return shares

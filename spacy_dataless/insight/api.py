@@ -31,12 +31,12 @@ def make_report(corpus: Source, labels: Subject) -> Report:
     """Classify the corpus. The result's `write` saves the page."""
     component = _component(labels)
     corpus = Corpus(corpus) if isinstance(corpus, str | Path) else corpus
-    title, column = "the corpus", None
+    title = "the corpus"
     if isinstance(corpus, Corpus):
-        title, column = Path(corpus.name).name or corpus.name, corpus.text_column
+        title = Path(corpus.name).name or corpus.name
     survey = Survey(component.classifier, corpus, with_gold=True)
     record = component.record if isinstance(component, TrainedCategorizer) else None
-    return Report(survey, component.concept_index, record, title, column)
+    return Report(survey, component.concept_index, record, title)
 
 
 def _component(subject: Subject) -> Categorizer:

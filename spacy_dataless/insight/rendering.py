@@ -22,8 +22,8 @@ def render(template: str, **values: Any) -> Iterator[str]:
     return _environment().get_template(template).generate(values)
 
 
-def write_page(path: str | Path, parts: Iterable[str]) -> None:
-    with create(Path(path).expanduser()) as stream:
+def write_page(path: str | Path, parts: Iterable[str], force: bool) -> None:
+    with create(Path(path).expanduser(), force) as stream:
         stream.writelines(part.encode() for part in parts)
 
 

@@ -17,11 +17,9 @@ from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
 from spacy_dataless.io.batch import Row
-from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_writer import format_table
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
-from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.models.membership import membership
 from spacy_dataless.progress import track
 
@@ -43,10 +41,8 @@ class Report:
         index: ConceptIndex | None,
         record: Mapping[str, Any] | None,
         title: str,
-        text_column: str | None,
     ) -> None:
         self.survey, self._record, self._title = survey, record, title
-        self._columns = {TEXT: text_column or TEXT}
         self._portraits = sorted(_portraits(survey, index), key=lambda each: -each.documents)
 
     def uncertain_rows(self) -> list[Row]:
@@ -56,18 +52,18 @@ class Report:
             {
                 answer: "",
                 "guess": "; ".join(document.labels),
-                **{self._columns.get(name, name): text for name, text in document.texts.items()},
+                **document.columns,
                 "found at": document.place,
             }
             for document in self.survey.uncertain
         ]
 
-    def write_uncertain(self, path: str | Path) -> None:
+    def write_uncertain(self, path: str | Path, *, force: bool = False) -> None:
         check_export(Path(path))
-        write_rows(path, self.uncertain_rows())
+        write_rows(path, self.uncertain_rows(), force)
 
-    def write(self, path: str | Path) -> None:
-        write_page(path, self._parts())
+    def write(self, path: str | Path, *, force: bool = False) -> None:
+        write_page(path, self._parts(), force)
 
     def to_html(self) -> str:
         return "".join(self._parts())
@@ -88,24 +84,8 @@ class Report:
 
 
 def check_export(path: Path) -> None:
-    """Refuse an unknown format, and a file into which someone has typed labels."""
-    path = path.expanduser()
     if ending(path) not in (".csv", ".tsv", ".jsonl", ".ndjson"):
         raise DatalessError(f"Cannot tell what to write to {path}. End it in .csv, .tsv or .jsonl.")
-    if path.is_file() and not _is_untouched_export(path):
-        raise DatalessError(
-            f"{path} holds labels or other data that would be lost. Name a new file."
-        )
-
-
-def _is_untouched_export(path: Path) -> bool:
-    try:
-        return all(
-            batch.fields[1:2] == ["guess"] and not any(batch.field(batch.fields[0]))
-            for batch in Corpus(path, text_column="guess").batches()
-        )
-    except DatalessError:
-        return False
 
 
 def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]:

@@ -35,12 +35,12 @@ class LabelReview:
     labels: dict[str, LabelNotes]
     twins: list[meaning.Twins]
     unused: list[str]  # The labels that attract no document.
-    # The labels with the keywords from the corpus or, without one, from the index.
+    # The labels with the keywords from the corpus. Unpruned, the index's would lower accuracy.
     suggested: dict[str, list[str]]
 
-    def write(self, path: str | Path) -> None:
+    def write(self, path: str | Path, *, force: bool = False) -> None:
         """Save `suggested` as a labels file."""
-        write_label_file(path, self.suggested)
+        write_label_file(path, self.suggested, force)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -114,5 +114,5 @@ def review(
         {name: notes[name] for name in labels.names if name in notes},
         meaning.near_twins(labels.class_names, profiles),
         [name for name, label in notes.items() if label.documents == 0],
-        keywords.with_keywords(labels, from_corpus or from_index),
+        keywords.with_keywords(labels, from_corpus or {}),
     )

@@ -12,7 +12,7 @@ from spacy_dataless.insight.sampling import Sample, read_batches
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.gold import gold_labels
-from spacy_dataless.models.classifier import Classifier
+from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import lead
 
 UNCERTAIN_DOCUMENTS = 100
@@ -26,6 +26,7 @@ class Kept(NamedTuple):
     place: str
     texts: dict[str, str]  # By field.
     labels: tuple[str, ...]
+    columns: dict[str, str]  # The same texts, under the names by which the corpus was read.
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ class Survey:
 
     def _add(self, batch: Batch, with_gold: bool) -> None:
         labels, fields = self.classifier.labels, batch.named_texts(self.classifier.tables)
+        columns = fields
+        if batch.text_parts and TEXT in fields:
+            columns = batch.text_parts | {name: fields[name] for name in fields if name != TEXT}
         answers = Answers.of(self.classifier, fields)
         none = () if labels.fallback is None else (labels.fallback,)
         names = [tuple(labels.class_names[n] for n in own) or none for own in answers.classes]
@@ -94,7 +98,8 @@ class Survey:
             if len(kept) < count or rank < kept[-1].rank:
                 texts = {name: texts[row][:_KEPT_CHARACTERS] for name, texts in fields.items()}
                 if any(map(str.strip, texts.values())) and all(k.texts != texts for k in kept):
-                    kept.append(Kept(rank, batch.place(row), texts, names[row]))
+                    cells = {name: own[row][:_KEPT_CHARACTERS] for name, own in columns.items()}
+                    kept.append(Kept(rank, batch.place(row), texts, names[row], cells))
                     kept.sort(key=lambda document: document.rank)
                     del kept[count:]
 

@@ -25,14 +25,15 @@ class Batch:
     def __init__(self, where: str, positions: Sequence[int | str], text_column: str) -> None:
         self._where = where  # With a position after it, this is a row's place.
         self._positions = positions
-        self.text_column = text_column
+        self.text_column: str | None = text_column  # None for a text that joins several.
+        self.text_parts: dict[str, list[str]] = {}  # The columns that the user named, if any.
 
     @staticmethod
     def of_rows(
         rows: list[Row], where: str, positions: Sequence[int | str], text_column: str = "text"
     ) -> "Batch":
         batch = Batch(where, positions, text_column)
-        batch._take(rows)
+        batch._take(rows, text_column)
         return batch
 
     def __len__(self) -> int:
@@ -67,6 +68,26 @@ class Batch:
             for name in names
         }
 
+    def join_columns(self, names: Sequence[str]) -> None:
+        """Make each text of these columns, a line apart. The first is the text so far."""
+        self.text_parts = {names[0]: self.texts} | {n: self.column_texts(n) for n in names[1:]}
+        if len(names) > 1:
+            rows = zip(*self.text_parts.values(), strict=True)
+            self.texts, self.text_column = ["\n".join(filter(None, row)) for row in rows], None
+
+    def column_texts(self, name: str) -> list[str]:
+        values = self.column(name)
+        for index, value in enumerate(values):
+            if isinstance(value, list | dict | bytes):
+                raise DatalessError(
+                    f"{self.place(index)}: {name!r} holds a {type(value).__name__}, "
+                    "not a text. Make it one string, or name another text column."
+                )
+        return list(map(to_cell, values))
+
+    def has_column(self, name: str) -> bool:
+        return any(same_name(field, name) for field in self.fields)
+
     def field(self, name: str) -> list[Any]:
         """Like `column`, for an exact name."""
         return [row.get(name) for row in self.rows]
@@ -87,20 +108,11 @@ class Batch:
         rows = self.verbatim_rows()
         return {name: [to_cell(row.get(name)) for row in rows] for name in self.fields}
 
-    def _take(self, rows: list[Row]) -> None:
+    def _take(self, rows: list[Row], text_column: str) -> None:
         self.rows = rows
-        self.texts = self.field(self.text_column)
+        self.texts = self.field(text_column)
         if set(map(type, self.texts)) != {str}:
-            values = self.column(self.text_column)
-            self.texts = [self.as_text(value, index) for index, value in enumerate(values)]
-
-    def as_text(self, value: Any, index: int) -> str:
-        if isinstance(value, list | dict | bytes):
-            raise DatalessError(
-                f"{self.place(index)}: {self.text_column!r} holds a {type(value).__name__}, "
-                "not a text. Make it one string, or name another text column."
-            )
-        return to_cell(value)
+            self.texts = self.column_texts(text_column)
 
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

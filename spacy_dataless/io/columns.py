@@ -58,9 +58,11 @@ def choose_text_column(
         ]
         if len(worded) == 1 and _looks_like_header(columns, worded[0]):
             return worded[0]
-    raise NoTextColumn(
-        f"{file} has no column named {wanted or 'text'!r}. Its columns are {_listed(columns)}."
-    )
+    raise no_such_column(wanted or "text", columns, file)
+
+
+def no_such_column(name: str, columns: Sequence[str], file: str) -> NoTextColumn:
+    return NoTextColumn(f"{file} has no column named {name!r}. Its columns are {_listed(columns)}.")
 
 
 def _looks_like_header(columns: Sequence[str], text_column: str) -> bool:

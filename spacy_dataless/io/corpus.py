@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from itertools import filterfalse
 from pathlib import Path
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.io.columns import choose_text_column
+from spacy_dataless.io.columns import choose_text_column, no_such_column
 from spacy_dataless.io.formats import CORPUS_ENDINGS, read_file
 from spacy_dataless.io.line_reader import read_text_files
 from spacy_dataless.io.streams import ending
@@ -20,7 +21,8 @@ from spacy_dataless.progress import track
 
 __all__ = ["Batch", "Corpus"]
 
-_TEXT_ENDING = re.compile(r"(\.(txt|text|md|rst|eml|\d+))?")
+# Or no ending: what follows the dot in "St. Paul", or in a mail's long name, names no format.
+_TEXT_ENDING = re.compile(r"\.(txt|text|md|markdown|rst|eml|\d+)|(?!\.[\w~-]{1,12}$).*", re.S)
 # Hidden files, Office's lock files, and what tools and people leave beside their data.
 _NOT_DATA = re.compile(
     r"\.|~\$|(__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini)$"
@@ -30,41 +32,47 @@ _NOT_DATA = re.compile(
 
 
 class Corpus:
-    """The rows of a file, a folder, or standard input ("-")."""
+    """The rows of a file, a folder, or standard input ("-"); or of several, one after another."""
 
-    def __init__(self, source: str | Path, *, text_column: str | None = None) -> None:
-        self.path = None if str(source) == "-" else Path(source).expanduser()
-        self.name = "standard input" if self.path is None else str(source)
-        self.text_column = text_column
+    def __init__(
+        self,
+        source: str | Path | Sequence[str | Path],
+        *,
+        text_column: str | Sequence[str] | None = None,
+    ) -> None:
+        sources = [source] if isinstance(source, str | os.PathLike) else source
+        self._sources = list(map(_Source, sources))
+        self.name = ", ".join(each.name for each in self._sources)
+        self.paths = [each.path for each in self._sources if each.path is not None]
+        named = [text_column] if isinstance(text_column, str) else text_column or ()
+        self.text_columns = list(dict.fromkeys(named))
         self._spent = False
-        if self.path is not None and not (source and self.path.exists()):
-            raise DatalessError(f"There is no file or folder named {self.name!r}. Check the path.")
-        self._files = _data_files(self.path) if self.path and self.path.is_dir() else []
 
     @property
     def repeatable(self) -> bool:
         """Whether it can be read again, which standard input and other pipes cannot."""
-        return self.path is not None and (self.path.is_dir() or self.path.is_file())
+        return all(each.path and (each.files or each.path.is_file()) for each in self._sources)
 
     def batches(self) -> Iterator[Batch]:
         if self._spent:
             raise DatalessError(f"{self.name} can be read only once. Save it to a file first.")
         self._spent = not self.repeatable
-        if self.path is None or not self._files:
-            yield from read_file(self.path, self.text_column)
-        elif ending(self._files[0]) in CORPUS_ENDINGS:
-            for file in self._files:
-                yield from read_file(file, self.text_column)
-        else:
-            choose_text_column(["text"], [], self.text_column, self.name)
-            yield from read_text_files(self.path, self._files)
+        wanted = self.text_columns
+        for source in self._sources:
+            for name, batches in source.tables(wanted[0] if wanted else None):
+                for position, batch in enumerate(batches):
+                    if not position and (lacking := [*filterfalse(batch.has_column, wanted[1:])]):
+                        raise no_such_column(lacking[0], batch.fields, name)
+                    if wanted:
+                        batch.join_columns(wanted)
+                    yield batch
 
     def for_fields(self, fields: Sequence[str]) -> "Corpus":
         """The corpus for a model that reads these columns, and so may need no "text"."""
-        if self.text_column is not None or "text" in fields:
+        if self.text_columns or "text" in fields:
             return self
         named = copy(self)
-        named.text_column = fields[0]
+        named.text_columns = [fields[0]]
         return named
 
     def texts(self) -> Iterator[str]:
@@ -73,14 +81,37 @@ class Corpus:
 
     def includes(self, path: Path) -> bool:
         """Whether writing `path` would change this corpus, under any of its names."""
-        if self.path and self._files and path.resolve().is_relative_to(self.path.resolve()):
+        return any(source.includes(path) for source in self._sources)
+
+
+class _Source:
+    def __init__(self, source: str | Path) -> None:
+        self.path = None if str(source) == "-" else Path(source).expanduser()
+        self.name = "standard input" if self.path is None else str(source)
+        if self.path is not None and not (source and self.path.exists()):
+            raise DatalessError(f"There is no file or folder named {self.name!r}. Check the path.")
+        self.files = _data_files(self.path) if self.path and self.path.is_dir() else []
+
+    def tables(self, wanted: str | None) -> Iterator[tuple[str, Iterator[Batch]]]:
+        """The name and the batches of each part that has columns of its own."""
+        if self.path is None or not self.files:
+            yield self.name, read_file(self.path, wanted)
+        elif ending(self.files[0]) in CORPUS_ENDINGS:
+            for file in self.files:
+                yield str(file), read_file(file, wanted)
+        else:
+            column = choose_text_column(["file", "text"], [], wanted, self.name)
+            yield self.name, read_text_files(self.path, self.files, column)
+
+    def includes(self, path: Path) -> bool:
+        if self.path and self.files and path.resolve().is_relative_to(self.path.resolve()):
             return True
         with suppress(OSError, ValueError):  # No such file yet, or no real standard input.
             target = path.stat()
             if self.path is None:
                 sources = [os.fstat(sys.stdin.fileno())]
             else:
-                sources = [file.stat() for file in self._files or [self.path]]
+                sources = [file.stat() for file in self.files or [self.path]]
             return stat.S_ISREG(target.st_mode) and any(
                 os.path.samestat(target, source) for source in sources
             )

@@ -46,6 +46,9 @@ class CsvBatch(Batch):
     def field(self, name: str) -> list[Any]:
         return list(self._columns[name]) if name in self._columns else [None] * len(self)
 
+    def column_texts(self, name: str) -> list[str]:
+        return unescape_formulas(super().column_texts(name))
+
     def cells(self) -> dict[str, Sequence[str]]:
         return dict(self._columns)
 

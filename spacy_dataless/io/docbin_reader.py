@@ -52,6 +52,9 @@ class DocBatch(Batch):
                 values[index] = groups[key]
         return values
 
+    def has_column(self, name: str) -> bool:
+        return any(value is not None for value in self.column(name))
+
     @cached_property
     def _span_groups(self) -> dict[int, dict[str, str]]:
         """For the Docs that have any, each group's text."""
@@ -91,13 +94,12 @@ def _field_name(key: Any) -> str | None:
 def read_docbin(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
     for position, batch in enumerate(_doc_batches(data, name)):
         if wanted is not None and not same_name(wanted, "text"):
-            values = batch.column(wanted)
-            if position == 0 and all(value is None for value in values):
+            if position == 0 and not batch.has_column(wanted):
                 raise DatalessError(
                     f"The Docs in {name} have no span group or stored field named {wanted!r}. "
                     "Leave the text column out to read their text."
                 )
-            batch.texts = [batch.as_text(value, index) for index, value in enumerate(values)]
+            batch.texts = batch.column_texts(wanted)
         yield batch
 
 

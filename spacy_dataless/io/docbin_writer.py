@@ -43,7 +43,7 @@ def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
         ]
     else:
         # The text field is the Doc itself.
-        without = (*ADDED_FIELDS, batch.text_column)
+        without = [*ADDED_FIELDS, *filter(None, [batch.text_column])]
         source = batch.texts
         fields = [json.loads(row, parse_int=_packable) for row in batch.json_objects(without)]
     labelled = zip(fields, predictions.best_labels(), strict=True)

@@ -28,7 +28,7 @@ class JsonBatch(Batch):
     ) -> None:
         super().__init__(f"{name}, line ", numbers, column)
         self._lines = lines
-        self._take(rows)
+        self._take(rows, column)
 
     def __getstate__(self) -> dict[str, Any]:
         # Parsing the lines again is quicker than pickling the rows.

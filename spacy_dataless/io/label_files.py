@@ -173,7 +173,9 @@ def _word(value: Any) -> str:
     return to_cell(value).strip()
 
 
-def write_label_file(path: str | Path, labels: Mapping[str, Description] | Sequence[str]) -> None:
+def write_label_file(
+    path: str | Path, labels: Mapping[str, Description] | Sequence[str], force: bool = False
+) -> None:
     """Write what `read_label_file` reads back, in the format that the ending names."""
     path = Path(path).expanduser()
     tree: Any = dict(labels) if isinstance(labels, Mapping) else list(labels)
@@ -181,7 +183,7 @@ def write_label_file(path: str | Path, labels: Mapping[str, Description] | Seque
     lone_wrapper = len(tree) == 1 and same_name(next(iter(tree)), "labels")
     if kind in _PARSERS and (lone_wrapper or (kind == ".toml" and isinstance(tree, list))):
         tree = {"labels": tree}
-    with create(path) as stream:
+    with create(path, force) as stream:
         stream.write(_spelled(tree, kind, path).encode())
 
 

@@ -27,8 +27,8 @@ def read_text_lines(blocks: Iterable[list[bytes]], name: str) -> Iterator[Batch]
         yield Batch.of_rows(rows, f"{name}, line ", numbers)
 
 
-def read_text_files(folder: Path, files: Iterable[Path]) -> Iterator[Batch]:
+def read_text_files(folder: Path, files: Iterable[Path], column: str) -> Iterator[Batch]:
     depth = len(folder.parts)
     rows = ({"file": "/".join(file.parts[depth:]), "text": read_text(file)} for file in files)
     for group in in_batches(rows, row_size):
-        yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group])
+        yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group], column)

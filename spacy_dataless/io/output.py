@@ -16,11 +16,12 @@ from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_writer import csv_parts, format_csv, format_table
 from spacy_dataless.io.json_writer import ADDED_FIELDS, format_json_lines
-from spacy_dataless.io.overwriting import STANDARD_OUTPUT, refuse_to_replace
+from spacy_dataless.io.overwriting import STANDARD_OUTPUT, is_classified_copy, refuse_inputs
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
 from spacy_dataless.io.values import as_scores, to_cell, to_json
 from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.storage.atomic import refuse_folder
 
 if TYPE_CHECKING:
     from spacy_dataless.io.docbin_writer import Tokenizer
@@ -74,20 +75,21 @@ def open_output(
     overwrite_fields: bool = False,
     *,
     tokenizer: "Tokenizer | None" = None,
+    force: bool = False,
 ) -> Iterator[Output]:
     """Write classified rows to a file, or to standard output for None or "-".
 
     The tokenizer (by default spaCy's English one) makes the Docs of a DocBin from plain rows.
     """
     if path is None or str(path) == "-":
-        refuse_to_replace(STANDARD_OUTPUT, corpus)
+        refuse_inputs(STANDARD_OUTPUT, corpus)
         yield _standard_output(overwrite_fields)
         sys.stdout.flush()
         return
     path = Path(path).expanduser()
-    refuse_to_replace(path, corpus)
+    refuse_inputs(path, corpus)
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS, ".spacy"))
-    with create(path) as stream:
+    with create(path, force, partial(is_classified_copy, corpus)) as stream:
         if kind == ".spacy":
             from spacy_dataless.io.docbin_writer import doc_parts, format_docs
 
@@ -101,24 +103,24 @@ def open_output(
             yield Output(Format(format_json_lines, overwrite_fields), stream.write)
 
 
-def write_rows(path: str | Path, rows: Iterable[Row]) -> None:
+def write_rows(path: str | Path, rows: Iterable[Row], force: bool = False) -> None:
     """Export rows as JSON Lines, CSV or TSV."""
     path = Path(path).expanduser()
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS))
     if kind not in _SEPARATORS:
-        write_json_lines(path, rows)
+        write_json_lines(path, rows, force)
         return
     rows = list(rows)
     names = dict.fromkeys(name for row in rows for name in row)
     columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
     table = format_table(columns, _SEPARATORS[kind])
-    with create(path) as stream:
+    with create(path, force) as stream:
         # Exports are for spreadsheets, and Excel needs the mark to recognise UTF-8.
         stream.write(table if table.isascii() else codecs.BOM_UTF8 + table)
 
 
-def write_json_lines(path: str | Path, rows: Iterable[Row]) -> None:
-    with create(Path(path).expanduser()) as stream:
+def write_json_lines(path: str | Path, rows: Iterable[Row], force: bool = False) -> None:
+    with create(Path(path).expanduser(), force) as stream:
         stream.writelines(to_json(row) + b"\n" for row in rows)
 
 
@@ -140,6 +142,7 @@ def _standard_output(overwrite_fields: bool) -> Output:
 
 
 def _kind(path: Path, endings: tuple[str, ...]) -> str:
+    refuse_folder(path)
     if ending(path) in endings:
         return ending(path)
     if path.exists() and not path.is_file():

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.storage.atomic import atomic_file
+from spacy_dataless.storage.outputs import Recogniser, output_file
 
 BLOCK_BYTES = 1 << 20
 MAX_ROW_BYTES = 256 << 20
@@ -152,11 +152,13 @@ def _encoding(sample: bytes, name: str, *, final: bool) -> str:
 
 
 @contextmanager
-def create(path: Path) -> Iterator[IO[bytes]]:
+def create(
+    path: Path, force: bool = False, recognise: Recogniser | None = None
+) -> Iterator[IO[bytes]]:
     """A stream to a file that appears only when whole, compressed as its ending says."""
     from xopen import xopen
 
-    with atomic_file(path) as draft, draft.open("wb") as file:
+    with output_file(path, force, recognise) as draft, draft.open("wb") as file:
         compression = path.suffix.lower()
         if compression in COMPRESSED:
             with xopen(file, "wb", threads=0, format=compression[1:]) as stream:

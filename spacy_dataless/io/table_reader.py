@@ -1,20 +1,23 @@
 """Excel workbooks and Parquet files, each through its extra."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from spacy_dataless.errors import import_extra
 from spacy_dataless.io import headers
 from spacy_dataless.io.batch import MAX_ROWS, Batch, Row, in_batches, row_size
-from spacy_dataless.io.columns import choose_text_column
+from spacy_dataless.io.columns import choose_text_column, distinct_names
 from spacy_dataless.io.streams import BLOCK_BYTES, damaged
 
 
 def read_workbook(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
-    """Every visible sheet that names the text column, or else the first that has cells."""
+    """Every visible sheet that has the text column. Unnamed, it is the first sheet's."""
     calamine = import_extra("python_calamine", extra="excel", purpose=f"Reading {name}")
     try:
         book = calamine.CalamineWorkbook.from_filelike(BytesIO(data))
@@ -28,11 +31,21 @@ def read_workbook(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]
     except calamine.CalamineError as error:
         raise damaged(name, "workbook", error) from error
     samples = {title: cells[: headers.SAMPLE_ROWS] for title, cells in sheets.items()}
-    named = [(title, headers.named_header(cells, wanted)) for title, cells in samples.items()]
-    likely = [(title, headers.likely_header(cells)) for title, cells in samples.items()]
-    tables = [(title, at) for title, at in named if at is not None]
-    for title, position in tables or [(title, at) for title, at in likely if at is not None][:1]:
-        yield from _sheet(sheets[title], position, f"{name}, sheet {title}", wanted)
+    headed = _headed(samples, wanted)
+    if not headed:
+        likely = ((title, headers.likely_header(cells)) for title, cells in samples.items())
+        for title, at in islice(((title, at) for title, at in likely if at is not None), 1):
+            cells = samples[title]
+            _, wanted = headers.name_columns(cells[at], cells[at + 1 :], wanted, name)
+            headed = _headed(samples, wanted) | {title: at}
+    for title in filter(headed.__contains__, sheets):
+        yield from _sheet(sheets[title], headed[title], f"{name}, sheet {title}", wanted)
+
+
+def _headed(sheets: dict[str, list[list[Any]]], wanted: str | None) -> dict[str, int]:
+    """The sheets that name the text column, each with the position of its header."""
+    found = {title: headers.named_header(cells, wanted) for title, cells in sheets.items()}
+    return {title: at for title, at in found.items() if at is not None}
 
 
 def _sheet(cells: list[list[Any]], header: int, name: str, wanted: str | None) -> Iterator[Batch]:
@@ -73,11 +86,48 @@ def read_parquet(source: Path | bytes, name: str, wanted: str | None) -> Iterato
     with open_parquet(source, name) as file:
         first, text_column = 1, None
         for part in file.iter_batches(MAX_ROWS, use_threads=False):
-            rows = part.to_pylist()
+            columns = map(_python_values, part.columns)
+            names = distinct_names(part.schema.names)
+            rows = [dict(zip(names, row)) for row in zip(*columns)]  # noqa: B905 (it is slow)
             if text_column is None:
-                text_column = choose_text_column(part.schema.names, rows, wanted, name)
+                text_column = choose_text_column(names, rows, wanted, name)
             yield from _batches(enumerate(rows, start=first), name, text_column)
             first += len(rows)
+
+
+def _python_values(column: Any) -> list[Any]:
+    """Times that Python's own classes cannot hold become text: nanoseconds, and far years."""
+    import pyarrow as arrow
+
+    if arrow.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    kind = column.type
+    if "[ns" not in str(kind):
+        with suppress(OverflowError, ValueError):
+            return column.to_pylist()
+    if arrow.types.is_temporal(kind):
+        return _time_texts(column)
+    values: list[Any]
+    if arrow.types.is_struct(kind):
+        fields = zip(*map(_python_values, column.flatten()), strict=True)
+        values = [dict(zip((field.name for field in kind), row, strict=True)) for row in fields]
+    elif arrow.types.is_nested(kind):
+        values = [row.is_valid and _python_values(row.values) for row in column]
+    else:
+        return column.to_pylist()
+    valid = column.is_valid().to_pylist()
+    return [value if there else None for value, there in zip(values, valid, strict=True)]
+
+
+def _time_texts(column: Any) -> list[str | None]:
+    import pyarrow as arrow
+
+    if arrow.types.is_time(column.type):
+        return column.cast("string").to_pylist()
+    times = column.to_numpy(zero_copy_only=False)
+    zone = "Z" if getattr(column.type, "tz", None) else ""
+    spelled = zip(times.astype(str).tolist(), np.isnat(times).tolist(), strict=True)
+    return [None if missing else text.replace(".000000000", "") + zone for text, missing in spelled]
 
 
 def _batches(rows: Iterable[tuple[int, Row]], name: str, text_column: str) -> Iterator[Batch]:

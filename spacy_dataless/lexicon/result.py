@@ -64,15 +64,15 @@ class Lexicon:
             for category, phrase in sorted(in_turn, key=lambda entry: entry[1].round > 0)
         ]
 
-    def write_patterns(self, path: str | Path) -> None:
+    def write_patterns(self, path: str | Path, *, force: bool = False) -> None:
         """Write `ruler_patterns` as JSON Lines."""
-        write_json_lines(path, self.ruler_patterns())
+        write_json_lines(path, self.ruler_patterns(), force)
 
-    def write_contexts(self, path: str | Path) -> None:
+    def write_contexts(self, path: str | Path, *, force: bool = False) -> None:
         """Write the context patterns as JSON Lines."""
         rows = [
             {"label": category, **vars(context)}
             for category, contexts in self.contexts.items()
             for context in contexts
         ]
-        write_json_lines(path, rows)
+        write_json_lines(path, rows, force)

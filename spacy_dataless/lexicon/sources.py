@@ -39,7 +39,7 @@ def read_source(source: Source, nlp: Language | None) -> tuple[Iterator[str | Do
 
 def _read_corpus(corpus: Corpus, nlp: Language) -> Iterator[str | Doc]:
     for batch in corpus.batches():
-        if isinstance(batch, DocBatch) and corpus.text_column in (None, "text"):
+        if isinstance(batch, DocBatch) and corpus.text_columns in ([], ["text"]):
             yield from batch.docs.get_docs(nlp.vocab)
         else:
             yield from batch.texts

@@ -15,7 +15,7 @@ from spacy_dataless.io.gold import gold_labels
 class CorpusReader:
     """Not a dataclass: spaCy would turn one into a dict on its way to `initialize`."""
 
-    def __init__(self, path: str | Path | None, text_column: str | None) -> None:
+    def __init__(self, path: str | Path | None, text_column: str | list[str] | None) -> None:
         self.path, self.text_column = path, text_column
 
     def open(self) -> Corpus:

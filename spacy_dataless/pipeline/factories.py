@@ -85,7 +85,9 @@ def read_labels(path: Path) -> Any:
 
 
 @registry.readers("spacy_dataless.Corpus.v1")
-def read_corpus(path: str | Path | None, text_column: str | None = None) -> Callable[..., Any]:
+def read_corpus(
+    path: str | Path | None, text_column: str | list[str] | None = None
+) -> Callable[..., Any]:
     from spacy_dataless.pipeline.corpus_reader import CorpusReader
 
     return CorpusReader(path, text_column)

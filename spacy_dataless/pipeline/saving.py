@@ -9,8 +9,9 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa import index as concept_index
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.pipeline.config import CONFIG_FILE
-from spacy_dataless.storage.atomic import atomic_folder, require_replaceable
+from spacy_dataless.storage.atomic import atomic_folder
 from spacy_dataless.storage.bundle import MANIFEST, Bundle, is_bundle_part
+from spacy_dataless.storage.outputs import LEFT_BY_FILE_BROWSERS
 
 INDEXES = "dataless_indexes"
 
@@ -24,11 +25,17 @@ def in_pipeline(folder: Path) -> bool:
 
 def write(folder: Path, bundle: Bundle, index: ConceptIndex | None) -> None:
     shared = in_pipeline(folder)
-    if not shared:
-        require_replaceable(folder, kind="a saved component", inputs=[], is_own=_is_component_part)
-    elif index is not None:
+    if folder.is_file():
+        raise DatalessError(f"{folder} is a file. Name a folder to save the component in.")
+    others = sorted(entry.name for entry in folder.glob("*") if not _is_component_part(entry))
+    if others and not shared:
+        raise DatalessError(
+            f"{folder} holds {others[0]}, which is not part of a saved component. "
+            "Name a new or empty folder."
+        )
+    if shared and index is not None:
         _write_shared(folder.parent / INDEXES / index.fingerprint, index)
-    with atomic_folder(folder) as draft:
+    with atomic_folder(folder, keep=others) as draft:
         bundle.write(draft)
         if index is not None and not shared:
             index.bundle.write(draft / INDEXES / index.fingerprint)
@@ -69,7 +76,7 @@ def from_bytes(data: bytes, kind: str) -> Saved:
 
 
 def _is_component_part(path: Path) -> bool:
-    return path.name == INDEXES or is_bundle_part(path)
+    return path.name in (INDEXES, *LEFT_BY_FILE_BROWSERS) or is_bundle_part(path)
 
 
 def _matching(bundle: Bundle, fingerprint: str, folder: Path | None) -> ConceptIndex:

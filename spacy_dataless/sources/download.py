@@ -9,7 +9,6 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-import platformdirs
 import requests
 from filelock import FileLock, Timeout
 from urllib3.util import Retry
@@ -19,12 +18,12 @@ from spacy_dataless.progress import progress_bar
 from spacy_dataless.sources.editions import database_name, wikipedia_language
 from spacy_dataless.sources.releases import TIMEOUT_SECONDS, DumpFile, newest_release
 from spacy_dataless.storage.atomic import atomic_file
+from spacy_dataless.storage.provenance import CACHE_VARIABLE, cache_folder
 
 __all__ = ["PUBLISHER", "download_wikipedia", "wikipedia_language"]
 
 PUBLISHER = "https://dumps.wikimedia.org"
 CONTACT_VARIABLE = "SPACY_DATALESS_CONTACT"
-CACHE_VARIABLE = "SPACY_DATALESS_CACHE"
 PAUSE_SECONDS = 1.0
 _ATTEMPTS = 4
 _CHUNK_BYTES = 1 << 16
@@ -39,8 +38,7 @@ def download_wikipedia(
     wiki = database_name(code)
     if not mirror.lower().startswith(("http://", "https://")):
         raise DatalessError(f"The mirror {mirror!r} must be a web address, such as {PUBLISHER}.")
-    root = cache or os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("spacy-dataless")
-    folder = Path(root, "dumps", wiki)
+    folder = Path(cache or cache_folder(), "dumps", wiki)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0), _session() as session:

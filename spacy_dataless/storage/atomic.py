@@ -1,14 +1,14 @@
 """Outputs that appear whole under their final name, or not at all."""
 
+import secrets
 import shutil
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+import stat
+import sys
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from spacy_dataless.errors import DatalessError
-
-_LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @contextmanager
@@ -24,25 +24,37 @@ def atomic_file(path: Path) -> Iterator[Path]:
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
+            if sys.platform == "win32":  # It does not replace a read-only file.
+                target.chmod(stat.S_IWRITE)
         draft.replace(target)
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder to fill; on success it replaces `path` and all that it held."""
+def atomic_folder(path: Path, keep: Collection[str] = ()) -> Iterator[Path]:
+    """Yield an empty folder to fill; on success it replaces `path` and all that it held.
+
+    The entries named in `keep` by then stay, unless the new folder has one of the same name.
+    """
     target = path.resolve()
     with _scratch_beside(target) as scratch:
         draft, previous = scratch / "new", scratch / "old"
         draft.mkdir()
         yield draft
-        try:
-            if target.exists():
-                shutil.copymode(target, draft)
-                target.rename(previous)
-            draft.rename(target)
-        finally:
-            if previous.exists() and not target.exists():
-                previous.rename(target)
+        if keep:
+            previous.mkdir()
+            replaced = [
+                entry
+                for entry in target.iterdir()
+                if entry.name not in keep or (draft / entry.name).exists()
+            ]
+            moves = [(entry, previous / entry.name) for entry in replaced]
+            moves += [(entry, target / entry.name) for entry in draft.iterdir()]
+        elif target.exists():
+            shutil.copymode(target, draft)
+            moves = [(target, previous), (draft, target)]
+        else:
+            moves = [(draft, target)]
+        _rename_all(moves)
 
 
 def refuse_folder(path: Path) -> None:
@@ -50,30 +62,24 @@ def refuse_folder(path: Path) -> None:
         raise DatalessError(f"{path} is a folder. Give the name of a file to write.")
 
 
-def require_replaceable(
-    path: Path, *, kind: str, inputs: Iterable[Path], is_own: Callable[[Path], bool]
-) -> None:
-    """Refuse an output folder that holds an input, or anything but parts of an earlier output."""
-    for source in inputs:
-        if source.resolve().is_relative_to(path.resolve()):
-            raise DatalessError(
-                f"Writing {path} would replace the input {source}. Write elsewhere."
-            )
-    if path.is_file():
-        raise DatalessError(f"{path} is a file. Name a folder to write {kind} in.")
-    for entry in sorted(path.iterdir()) if path.exists() else ():
-        if not is_own(entry) and entry.name not in _LEFT_BY_FILE_BROWSERS:
-            raise DatalessError(
-                f"{path} holds {entry.name}, which is not part of {kind} and would be lost. "
-                "Name a new or empty folder."
-            )
+def _rename_all(moves: list[tuple[Path, Path]]) -> None:
+    try:
+        for source, destination in moves:
+            source.rename(destination)
+    except BaseException:
+        for source, destination in reversed(moves):
+            if destination.exists() and not source.exists():
+                destination.rename(source)
+        raise
 
 
 @contextmanager
 def _scratch_beside(target: Path) -> Iterator[Path]:
     # A rename is atomic only within one file system.
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix=".partial-", dir=target.parent, ignore_cleanup_errors=True
-    ) as scratch:
-        yield Path(scratch)
+    scratch = target.parent / f".partial-{secrets.token_hex(8)}"
+    try:
+        # Not tempfile: on Windows, what is made in a private folder stays private when moved out.
+        scratch.mkdir(0o777 if sys.platform == "win32" else 0o700, parents=True)
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -5,6 +5,7 @@ file is noticed before a value is used. Reading runs no code.
 """
 
 import json
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -75,7 +76,8 @@ class Bundle:
     def read(cls, folder: Path, kind: str) -> "Bundle":
         def content(name: str) -> np.ndarray:
             path = folder / name
-            if path.stat().st_size > MAPPED_BYTES:
+            # Windows could not replace the folder while a file in it is mapped.
+            if path.stat().st_size > MAPPED_BYTES and sys.platform != "win32":
                 return np.asarray(np.memmap(path, np.uint8, mode="r"))
             return np.fromfile(path, np.uint8)
 
@@ -97,6 +99,17 @@ def is_bundle_part(path: Path) -> bool:
     except (OSError, ValueError, LookupError, TypeError):
         return False
     return path.name == MANIFEST or (path.stem in parts and path.suffix in (".bin", ".json"))
+
+
+def is_intact_part(path: Path, kind: str | None = None) -> bool:
+    """Whether a file is just what the manifest beside it says, in a bundle of this kind."""
+    try:
+        manifest = json.loads((path.parent / MANIFEST).read_bytes())
+        _check_manifest(manifest, kind or manifest["kind"], "")
+        listed = {_file_name(*part): part[1]["checksum"] for part in manifest["parts"].items()}
+        return path.name == MANIFEST or listed[path.name] == checksum(path.read_bytes())
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def _decode(content: Callable[[str], np.ndarray], kind: str, place: str) -> Bundle:

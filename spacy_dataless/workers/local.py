@@ -89,9 +89,8 @@ class LocalWorkers:
         return pool
 
     def _submit(self, function: Callable[..., Any], folder: str | None, item: Any) -> Any:
-        pool = self._pool
         with _interrupts_held():
-            return pool.submit(_run_locally, function, folder, item)
+            return self._pool.submit(_run_locally, function, folder, item)
 
     @contextmanager
     def _sharing(self, shared: Any) -> Iterator[str | None]:
@@ -134,9 +133,10 @@ def _interrupts_held() -> Iterator[None]:
         return
     from multiprocessing import resource_tracker
 
-    resource_tracker.ensure_running()  # Starting it later would lift the hold.
-    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
+        resource_tracker.ensure_running()  # Starting it later would lift the hold on Ctrl-C.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)

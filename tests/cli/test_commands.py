@@ -3,8 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
-from functools import partial
 
 import pytest
 import spacy
@@ -130,10 +128,17 @@ def start(*words):
         *LABELS,
         *map(str, words),
     ]
-    # A background job inherits an ignored SIGINT.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL) if os.name == "posix" else None
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen([*command, "--representation", "words"], preexec_fn=listen, **pipes)
+
+    def listen():  # A background job inherits ignored signals.
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
+    return subprocess.Popen(
+        [*command, "--representation", "words"],
+        preexec_fn=listen if os.name == "posix" else None,
+        start_new_session=True,
+        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+    )
 
 
 def test_a_closed_pipe_ends_quietly():
@@ -145,11 +150,15 @@ def test_a_closed_pipe_ends_quietly():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_an_interrupt_ends_quietly_and_leaves_no_file(tmp_path):
-    with start("--output", tmp_path / "out.jsonl") as process:
-        while not list(tmp_path.iterdir()) and process.poll() is None:
-            time.sleep(0.05)
-        time.sleep(0.3)
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (130, b"")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_ends_quietly_and_leaves_no_file(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    number = getattr(signal, name)
+    with start("--output", tmp_path / "out.jsonl", "--processes", 2) as process:
+        # Until the workers have written rows.
+        while not any(draft.stat().st_size for draft in tmp_path.glob(".*/out.jsonl")):
+            process.stdin.write(b"sports and business news\n" * 10_000)
+        assert list(tmp_path.glob("dataless-*"))
+        os.killpg(process.pid, number)
+        assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 128 + number)
     assert list(tmp_path.iterdir()) == []

@@ -18,12 +18,14 @@ def test_meaning_unknown_words_and_twins():
     assert (review.unused, review.labels["a"].documents) == ([], None)
 
 
-def test_index_keywords_are_new_and_follow_the_users_own():
+def test_index_keywords_are_new_and_are_shown_but_not_saved(tmp_path):
     review = review_labels({"C1": ["astronomy", "-astrology"], "cooking": None})
     added = review.labels["C1"].index_keywords
     assert added
-    assert review.suggested["C1"] == ["astronomy", "-astrology", *added]
     assert not {"astronomy", "astrology"} & set(added)
+    review.write(tmp_path / "saved.yml")
+    given = {"C1": ["astronomy", "-astrology"], "cooking": ["cooking"]}
+    assert read_label_file(tmp_path / "saved.yml") == given
 
 
 def test_corpus_keywords_are_spelled_as_in_the_corpus(textcat):

@@ -8,12 +8,16 @@ import pickle
 import sys
 
 import pytest
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io import streams
 from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.io.output import write_rows
 
 ROWS = [{"id": "007", "text": "Café, au lait"}, {"id": "8", "text": 'Say "go";\nnow'}]
 TEXTS = [row["text"] for row in ROWS]
@@ -227,3 +231,95 @@ def test_parquet(tmp_path, saved):
 )
 def test_a_table_copied_with_its_markdown_fence(saved, content, texts):
     assert list(Corpus(saved("a.csv", f"```csv\n{content}```\n")).texts()) == texts
+
+
+def save_table(path, sheets):
+    """Rows in the format that the ending names. Only a workbook takes more than one sheet."""
+    if path.suffix == ".xlsx":
+        pytest.importorskip("python_calamine")
+        book = pytest.importorskip("openpyxl").Workbook()
+        for table in sheets:
+            sheet = book.create_sheet()
+            for row in [list(table[0]), *(list(row.values()) for row in table)]:
+                sheet.append(row)
+        book.save(path)
+    elif path.suffix == ".parquet":
+        arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+        parquet.write_table(arrow.Table.from_pylist(sheets[0]), path)
+    elif path.suffix == ".spacy":
+        docs = [Doc(Vocab(), words=["x"], user_data=row) for row in sheets[0]]
+        DocBin(docs=docs, store_user_data=True).to_disk(path)
+    else:
+        write_rows(path, sheets[0])
+    return path
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx", "parquet", "spacy"])
+def test_several_text_columns_are_joined(tmp_path, ending):
+    table = [{"Body": "-b", "title": "a"}, {"Body": "d", "title": None}]
+    path = save_table(tmp_path / f"a.{ending}", [table])
+    assert texts(path, ["title", "body"]) == ["a\n-b", "d"]
+    with pytest.raises(DatalessError, match="no column named 'summary'"):
+        texts(path, ["title", "summary"])
+
+
+def test_a_config_takes_several_text_columns(saved):
+    config = {"path": str(saved("a.csv", "a,b\nx,y\n")), "text_column": ["b", "a"]}
+    resolved = spacy.registry.resolve({"c": {"@readers": "spacy_dataless.Corpus.v1", **config}})
+    assert [example.text for example in resolved["c"](spacy.blank("en"))] == ["y\nx"]
+
+
+def test_every_sheet_with_the_first_ones_text_column_is_read(tmp_path):
+    sheets = [[{"id": 1, "comment": "one"}], [{"sum": 2}], [{"comment": "two", "id": 2}]]
+    assert texts(save_table(tmp_path / "a.xlsx", sheets)) == ["one", "two"]
+
+
+def test_a_dot_in_a_name_does_not_hide_a_text_file(saved, tmp_path):
+    for name in ("00001.7c53336b37003a9286aba55d", "St. Paul", "a.txt"):
+        saved(name, name)
+    assert len(texts(tmp_path)) == 3
+
+
+def test_parquet_times_that_python_cannot_hold_are_carried_through(tmp_path, python):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    instant = arrow.timestamp("ns")
+    columns = {
+        "text": (["a", "b"], "string"),
+        "at": ([1, None], instant),
+        "zoned": ([0, None], arrow.timestamp("ns", "Europe/Oslo")),
+        "clock": ([1, None], arrow.time64("ns")),
+        "took": ([1, None], arrow.duration("ns")),
+        "day": ([3_000_000, None], "date32"),
+        "usual": ([0, None], arrow.timestamp("ms")),
+        "log": ([[{"at": 1}], None], arrow.list_(arrow.struct({"at": instant}))),
+        "map": ([[("k", 1)], None], arrow.map_(arrow.string(), instant)),
+    }
+    table = arrow.table({name: arrow.array(*column) for name, column in columns.items()})
+    parquet.write_table(table, tmp_path / "a.parquet")
+    script = f"""
+import sys
+
+class NoPandas:
+    def find_spec(self, name, *_):
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, NoPandas())
+from spacy_dataless.io.corpus import Corpus
+[batch] = Corpus({str(tmp_path / "a.parquet")!r}).batches()
+print(b"\\n".join(batch.json_objects()).decode())
+"""
+    first, second = map(json.loads, python("-c", script).splitlines())
+    tick = "1970-01-01T00:00:00.000000001"
+    assert first == {
+        "text": "a",
+        "at": tick,
+        "zoned": "1970-01-01T00:00:00Z",
+        "clock": "00:00:00.000000001",
+        "took": "1 nanoseconds",
+        "day": "10183-09-21",
+        "usual": "1970-01-01T00:00:00",
+        "log": [{"at": tick}],
+        "map": [{"key": "k", "value": tick}],
+    }
+    assert second == dict.fromkeys(columns) | {"text": "b"}

@@ -113,10 +113,11 @@ def test_output_never_replaces_the_input(source, tmp_path, monkeypatch):
 
 
 def test_failed_run_keeps_the_previous_output(source, tmp_path):
-    target = source("previous", "out.csv")
+    target = classify(source('{"text":"b"}'), tmp_path / "out.csv")
+    previous = target.read_text()
     with pytest.raises(DatalessError, match="line 3001"):
         classify(source('{"text":"a"}\n' * 3000 + "{"), target)
-    assert target.read_text() == "previous"
+    assert target.read_text() == previous
 
 
 def test_standard_output_is_json_lines_or_a_table(source, capsys, monkeypatch):

@@ -104,7 +104,7 @@ def test_noun_chunks_are_used_where_a_parser_sets_them(run, output, tmp_path, ro
 def test_a_mistake_is_named_and_leaves_the_output(run, output, tmp_path, seeds, options, message):
     output.write_text("earlier")
     (tmp_path / "seeds.yml").write_text(seeds)
-    result = run(*options, seeds=tmp_path / "seeds.yml")
+    result = run(*options, "--force", seeds=tmp_path / "seeds.yml")
     assert result.exit_code == 1
     assert message in result.output
     assert output.read_text() == "earlier"

@@ -11,10 +11,12 @@ from scipy.sparse import csr_array
 from spacy_dataless.building.passages import passages_of
 from spacy_dataless.sources import ArticleShard
 from spacy_dataless.terms.counting import Vocabulary
+from spacy_dataless.terms.languages import require_segmented
 from spacy_dataless.terms.policy import TermPolicy, is_topical
 
 _TEXTS_AT_ONCE = 200
 _EARLY_PIECES = 100_000
+_SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 20, 300
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def count_shard(settings: tuple[TermPolicy, bool], shard: ArticleShard) -> Count
     vocabulary = Vocabulary(policy, grows=True)
     titles = [article.title for article in pages.articles]
     texts = [article.text for article in pages.articles]
+    sample = " ".join(t[:_SAMPLED_CHARACTERS] for t in texts[:: 1 + len(texts) // _SAMPLED_TEXTS])
+    require_segmented((word for _, word in policy.words(sample)), policy.lang)
     texts += titles + [redirect.title for redirect in pages.redirects]
     counts = vocabulary.count_many(texts, _TEXTS_AT_ONCE)
     terms = list(vocabulary.ids)

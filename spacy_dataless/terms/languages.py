@@ -2,7 +2,10 @@
 
 import functools
 import threading
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
+
+import regex
 
 from spacy_dataless.errors import DatalessError
 
@@ -20,7 +23,16 @@ STEMMERS = {
 }  # fmt: skip
 TURKIC = frozenset({"az", "tr"})
 ACRONYMS = {"en": frozenset({"CA", "IT", "US", "WHO"})}
-_SEGMENTERS = {"ja": ("spacy",), "th": ("spacy",), "zh": ("char", "jieba")}
+
+# Chinese, and the languages that are written in its characters.
+_SINITIC = frozenset({"cdo", "cjy", "cmn", "gan", "hak", "hsn", "lzh", "nan", "wuu", "yue", "zh"})
+# Written without spaces, and spaCy has no tokenizer for them.
+_UNSEGMENTABLE = frozenset({"blk", "ii", "km", "ksw", "lo", "mnw", "my", "rki", "shn"})
+# The letters of such scripts. Unicode's class SA is for Thai, Khmer, Burmese and their like.
+_UNSPACED = regex.compile(r"(?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Line_Break=SA}]")
+_LETTER = regex.compile(r"\p{L}")
+# The segmenter "han" keeps a name or a number whole, where spaCy's "char" would spell it out.
+_HAN_OR_OTHER = regex.compile(r"\p{Han}\p{M}*|\P{Han}+")
 
 # An apostrophe ends a word, so these are what is left of contractions; then web debris.
 _MORE_STOP_WORDS = {
@@ -35,6 +47,7 @@ _NOT_STOP_WORDS = {
     "part serious show side top up why"
 }
 
+_LONGEST_UNSPACED_WORD = 8  # In letters. A longer run is most likely a clause.
 # Japanese segmentation refuses long input.
 _LONGEST_RUN = 4000
 _segmenting = threading.Lock()
@@ -57,13 +70,35 @@ def code_and_stop_words(lang: str) -> tuple[str, set[str]]:
 
 
 def choose_segmenter(lang: str, wanted: str | None) -> str | None:
-    choices = _SEGMENTERS.get(lang, (None,))
-    if wanted is not None and wanted not in choices:
+    """The segmenter that a policy records: "han", "jieba", "spacy", or None for spaced text."""
+    if lang in _UNSEGMENTABLE:
+        raise DatalessError(
+            f"The language {lang!r} is written without spaces, and there is no segmenter for it. "
+            "Put spaces between its words with a tool of your own, and use the language xx."
+        )
+    if lang in _SINITIC and wanted in (None, "char", "jieba"):
+        return "jieba" if wanted == "jieba" else "han"
+    if wanted is not None:
         raise DatalessError(
             f"There is no segmenter {wanted!r} for the language {lang!r}. "
-            "Only Chinese has a choice, between char and jieba."
+            "Only Chinese languages have a choice, between char and jieba."
         )
-    return wanted or choices[0]
+    return "spacy" if lang in ("ja", "th") else None
+
+
+def require_segmented(words: Iterable[str], lang: str) -> None:
+    """Refuse a text whose `words` are mostly whole clauses of a script without spaces."""
+    letters = in_clauses = 0
+    for word in words:
+        letters += len(_LETTER.findall(word))
+        if (unspaced := len(_UNSPACED.findall(word))) > _LONGEST_UNSPACED_WORD:
+            in_clauses += unspaced
+    if in_clauses > letters / 3:
+        raise DatalessError(
+            f"The text is written without spaces, and the language {lang!r} cannot find its "
+            "words. Name its language, if that is Chinese (zh, yue), Japanese (ja) or Thai (th). "
+            "Otherwise put spaces between its words with a tool of your own, and use xx."
+        )
 
 
 def segmenter_of(tokenizer: object) -> str | None:
@@ -72,8 +107,10 @@ def segmenter_of(tokenizer: object) -> str | None:
 
 
 def segment(run: str, lang: str, segmenter: str) -> list[tuple[int, str]]:
-    """The words in a run of letters, with their offsets, by spaCy's tokenizer."""
-    nlp = _segmenting_pipeline(lang, segmenter)
+    """The words in a run of letters, with their offsets."""
+    if segmenter == "han":
+        return [(match.start(), match[0]) for match in _HAN_OR_OTHER.finditer(run)]
+    nlp = _segmenting_pipeline("zh" if lang in _SINITIC else lang, segmenter)
     with _segmenting, nlp.memory_zone():
         return [
             (start + token.idx, token.text)
@@ -85,7 +122,8 @@ def segment(run: str, lang: str, segmenter: str) -> list[tuple[int, str]]:
 def blank_language(lang: str, segmenter: str | None = None) -> "Language":
     import spacy
 
-    config = {"nlp": {"tokenizer": {"segmenter": segmenter}}} if segmenter == "jieba" else {}
+    with_jieba = lang == "zh" and segmenter == "jieba"
+    config = {"nlp": {"tokenizer": {"segmenter": segmenter}}} if with_jieba else {}
     try:
         return spacy.blank(lang, config=config)
     except ImportError as error:

@@ -155,3 +155,35 @@ def test_another_language_end_to_end(tmp_path, dataless):
     options = ["--index", tmp_path / "zh", "--label", "运动", "--label", "米饭"]
     result = dataless("classify", "-", *options, input="他射门得分\n一碗煮熟的\n")
     assert [json.loads(row)["prediction"] for row in result.stdout.splitlines()] == ["运动", "米饭"]
+
+
+CANTONESE = {
+    "足球": "我哋今晚一齊去球場睇足球比賽，佢入咗三個波之後全場都好開心。",
+    "點心": "朝早去茶樓飲茶食蝦餃同燒賣，啲叉燒包啱啱蒸好真係好好食。",
+}
+
+
+@pytest.mark.parametrize("segmenter", ["char", "jieba"])
+def test_cantonese_is_segmented(dataless, tmp_path, segmenter):
+    if segmenter == "jieba":
+        pytest.importorskip("jieba")
+    source = write_articles(tmp_path / "articles.jsonl", CANTONESE.items())
+    index = build_index(source, tmp_path / "yue", lang="yue", segmenter=segmenter)
+    assert max(map(len, index.terms)) <= 4
+    options = ["--index", tmp_path / "yue", "--label", "足球", "--label", "點心"]
+    done = dataless("classify", "-", *options, "--output", tmp_path / "o.jsonl", input="去茶樓飲茶")
+    assert done.exit_code == 0, done.output
+    assert json.loads((tmp_path / "o.jsonl").read_text("utf-8"))["prediction"] == "點心"
+
+
+@pytest.mark.parametrize("lang", ["en", "xx"])
+@pytest.mark.parametrize("articles", [CANTONESE, {"បាយ": "ខ្ញុំចូលចិត្តញ៉ាំបាយជាមួយគ្រួសារនៅផ្ទះ"}])
+def test_clauses_are_never_indexed_as_words(tmp_path, lang, articles):
+    source = write_articles(tmp_path / "articles.jsonl", articles.items())
+    with pytest.raises(DatalessError, match="without spaces"):
+        build_index(source, tmp_path / "index", lang=lang)
+
+
+def test_words_that_the_user_has_spaced_are_indexed(tmp_path):
+    source = write_articles(tmp_path / "articles.jsonl", [("បាយ", "ខ្ញុំ ចូលចិត្ត ញ៉ាំ បាយ នៅ ផ្ទះ")])
+    assert "ផ្ទះ" in build_index(source, tmp_path / "index", lang="xx").terms

@@ -74,12 +74,23 @@ def test_stop_words_follow_the_language():
     assert ENGLISH.terms("die") == ["die"]
 
 
-def test_chinese_goes_through_spacys_tokenizer():
+def test_chinese_is_split_into_characters():
     assert list(TermPolicy.for_language("zh").words("足球 GPU")) == [
         (0, "足"),
         (1, "球"),
         (3, "GPU"),
     ]
+
+
+@pytest.mark.parametrize("lang", ["zh", "yue", "lzh", "wuu", "nan"])
+def test_a_name_among_chinese_characters_stays_whole(lang):
+    terms = TermPolicy.for_language(lang).terms("買iPhone殼 Tâi")
+    assert terms == ["買", "iphone", "殼", "tâi"]
+
+
+def test_the_segmenter_that_format_1_saved_splits_as_it_did():
+    saved = TermPolicy.for_language("zh").to_json() | {"segmenter": "char"}
+    assert TermPolicy.from_json(saved).terms("買TV") == ["買", "t", "v"]
 
 
 def test_chinese_words_with_jieba():
@@ -91,7 +102,7 @@ def test_a_language_that_spacy_lacks_is_only_folded():
     assert TermPolicy.for_language("haw").terms("Aloha KAKOU") == ["aloha", "kakou"]
 
 
-@pytest.mark.parametrize("arguments", [("english",), ("",), ("en", "jieba")])
+@pytest.mark.parametrize("arguments", [("english",), ("",), ("en", "jieba"), ("km",), ("my",)])
 def test_bad_choices_are_refused(arguments):
     with pytest.raises(DatalessError, match=r"language code|segmenter"):
         TermPolicy.for_language(*arguments)

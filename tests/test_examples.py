@@ -1,5 +1,6 @@
 import json
 import shutil
+from importlib.metadata import version
 
 import pytest
 import spacy
@@ -16,7 +17,8 @@ def test_the_project_runs_offline(copy, python):
     python("-m", "spacy", "project", "run", "all", ".", *options, cwd=project)
     assert json.loads((project / "metrics" / "scores.json").read_text())["cats_micro_f"] > 0.85
     package = project / "packages" / "en_topics-0.1.0"
-    assert "spacy-dataless" in str(json.loads((package / "meta.json").read_text())["requirements"])
+    requirements = json.loads((package / "meta.json").read_text())["requirements"]
+    assert requirements == [f"spacy-dataless>={version('spacy-dataless')}"]
     assert spacy.load(package / "en_topics" / package.name)("a football match").cats["Sports"] > 0.5
 
     # `spacy train` trains in the same step, on the whole corpus; it only adds an idle loop.

@@ -34,6 +34,8 @@ class LabelOptions:
     keep_encoder: Annotated[
         bool, Option("--keep-encoder", help="Run that model on every text, not only to teach.")
     ] = False
+    label_prompt: Annotated[str | None, Option(help="What that model wants before a label.")] = None
+    text_prompt: Annotated[str | None, Option(help="What that model wants before a text.")] = None
 
     def given_labels(self) -> "Labels | None":
         from spacy_dataless.io.label_files import read_label_file
@@ -59,6 +61,8 @@ class LabelOptions:
             "fallback": self.fallback,
             "dense": self.dense,
             "keep_encoder": self.keep_encoder,
+            "label_prompt": self.label_prompt,
+            "text_prompt": self.text_prompt,
             **({} if self.threshold is None else {"threshold": self.threshold}),
         }
 

@@ -33,10 +33,16 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
 
     @functools.wraps(run)
     def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        from spacy_dataless.dense.encoder import on_any_device
         from spacy_dataless.progress import showing_progress
 
         try:
-            with _signals_as_interrupts(), showing_progress(), warnings.catch_warnings():
+            with (
+                _signals_as_interrupts(),
+                showing_progress(),
+                on_any_device(),
+                warnings.catch_warnings(),
+            ):
                 warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
                 run(*args, **kwargs)
                 sys.stdout.flush()

@@ -1,11 +1,15 @@
 """A sentence-transformers model, which needs the extra `encoder`."""
 
 import json
+import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,19 +20,54 @@ _TEXTS_AT_ONCE = 1024
 # Encoders read a few hundred words; tokenizing the rest would be wasted.
 _LONGEST_TEXT = 5000
 
+# What an encoder wants before each kind of input, as in {"label": "query: ", "text": "passage: "}.
+Prompts = Mapping[str, str]
+Role = Literal["label", "text"]
+
+_any_device = ContextVar("any_device", default=False)
+_forked = False
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = True
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+@contextmanager
+def on_any_device() -> Iterator[None]:
+    """Let encoders take a GPU unasked. This is for commands, whose users cannot call prefer_gpu."""
+    token = _any_device.set(True)
+    try:
+        yield
+    finally:
+        _any_device.reset(token)
+
 
 class Encoder:
     """Named as on the Hugging Face hub or by its folder, or restored from its `files`."""
 
-    def __init__(self, name: str, files: Mapping[str, np.ndarray] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        files: Mapping[str, np.ndarray] | None = None,
+        prompts: Prompts | None = None,
+    ) -> None:
         self.name = name
+        self.prompts = dict(prompts or {})
         self._files = files
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoder, (self.name, self.files())
+        return Encoder, (self.name, self.files(), self.prompts)
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
+    def encode(self, texts: Sequence[str], role: Role = "text") -> np.ndarray:
         """Texts x dimensions, each of unit length."""
+        if _forked:
+            # The parent's OpenMP threads are not copied by a fork, and torch would wait for them.
+            _torch().set_num_threads(1)
         blocks = []
         with progress_bar("Encoding", unit="texts", total=len(texts)) as bar:
             for start in range(0, len(texts), _TEXTS_AT_ONCE):
@@ -37,14 +76,19 @@ class Encoder:
                     for text in texts[start : start + _TEXTS_AT_ONCE]
                 ]
                 blocks.append(
-                    self._model.encode(block, normalize_embeddings=True, show_progress_bar=False)
+                    self._model.encode(
+                        block,
+                        prompt=self.prompts.get(role),
+                        normalize_embeddings=True,
+                        show_progress_bar=False,
+                    )
                 )
                 bar.update(len(block))
         return np.concatenate(blocks, dtype=np.float32)
 
     def trade_precision_for_speed(self) -> None:
         """Compute in bfloat16, where the processor has it: three times as fast."""
-        torch = import_extra("torch", extra="encoder", purpose="A sentence encoder")
+        torch = _torch()
         if torch.cpu.get_capabilities().get("avx512_bf16"):
             self._model.to(torch.bfloat16)
 
@@ -67,7 +111,7 @@ class Encoder:
         )
         if self._files is None:
             try:
-                return library.SentenceTransformer(self.name)
+                return library.SentenceTransformer(self.name, device=_device())
             except (OSError, ValueError) as error:
                 raise DatalessError(
                     f"Cannot load the encoder {self.name!r}. Give a sentence-transformers model "
@@ -78,7 +122,18 @@ class Encoder:
             for name, content in self._files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 content.tofile(Path(folder, name))
-            return library.SentenceTransformer(folder, local_files_only=True)
+            return library.SentenceTransformer(folder, device=_device(), local_files_only=True)
+
+
+def _torch() -> ModuleType:
+    return import_extra("torch", extra="encoder", purpose="A sentence encoder")
+
+
+def _device() -> str | None:
+    """Where spaCy computes: on the CPU, unless prefer_gpu or require_gpu has been called."""
+    from thinc.api import get_torch_default_device
+
+    return None if _any_device.get() else str(get_torch_default_device())
 
 
 def _refuse_code(files: Mapping[str, np.ndarray]) -> None:

@@ -35,14 +35,16 @@ class TermVectors:
         if not vectors.size:
             raise DatalessError(
                 "The pipeline has no word vectors. Start from one that has, such as "
-                'spacy.load("en_core_web_md"), or leave the setting `vectors` out.'
+                'spacy.load("en_core_web_md"), or leave the setting `dense` out.'
             )
         keys = sorted(vectors.key2row, key=vectors.key2row.__getitem__)[:_MOST_WORDS]
         listed = [vocab.strings[key] for key in keys if key in vocab.strings]
         # Floret vectors list no words, but have a vector for any.
         words = _word_for_each_term([*listed, *filter(vocab.has_vector, wanted)], policy)
         if not words:
-            raise DatalessError("The pipeline's vectors are not for words. Leave `vectors` out.")
+            raise DatalessError(
+                "The pipeline's vectors are not for words. Leave the setting `dense` out."
+            )
         matrix = np.array([vocab.get_vector(word) for word in words.values()], np.float32)
         return cls(list(words), _centred(matrix))
 

@@ -16,11 +16,25 @@ _GOLD_THRESHOLD = 0.5
 
 def gold_labels(batch: Batch) -> list[tuple[str, ...] | None]:
     """Each row's labels from `label`, `labels` or gold `cats`; None where it gives none."""
+    return [
+        tuple(name for name in gold if gold[name] >= _GOLD_THRESHOLD)
+        if isinstance(gold, dict)
+        else gold
+        for gold in _gold(batch)
+    ]
+
+
+def gold_cats(batch: Batch) -> list[dict[str, float] | None]:
+    """Each row's gold `cats`, zeros included; None where its gold, if any, is a list of names."""
+    return [gold if isinstance(gold, dict) else None for gold in _gold(batch)]
+
+
+def _gold(batch: Batch) -> list[tuple[str, ...] | dict[str, float] | None]:
     columns = zip(batch.column("label"), batch.column("labels"), batch.column("cats"), strict=True)
     found = []
     for index, (label, labels, cats) in enumerate(columns):
         try:
-            names = _names(label, several=False)
+            names: tuple[str, ...] | dict[str, float] | None = _names(label, several=False)
             if names is None:
                 names = _names(labels, several=True)
             # Beside a prediction, the scores are this plugin's own.
@@ -63,9 +77,9 @@ def _name(value: Any) -> str:
     return to_cell(value).strip()
 
 
-def _from_scores(cats: Any) -> tuple[str, ...] | None:
+def _from_scores(cats: Any) -> dict[str, float] | None:
     scores = as_scores(cats)
     if scores is None:
         raise TypeError(f"cats is {to_cell(cats)[:60]}, not scores")
-    given = {str(name): score for name, score in scores.items() if isinstance(score, Real)}
-    return tuple(name for name in given if float(given[name]) >= _GOLD_THRESHOLD) if given else None
+    given = {str(name): float(score) for name, score in scores.items() if isinstance(score, Real)}
+    return given or None

@@ -30,7 +30,7 @@ class Mode:
         for name in ("exclusive_classes", "abstain"):
             if not isinstance(getattr(self, name), bool):
                 raise DatalessError(f"{name} must be true or false, not {getattr(self, name)!r}.")
-        if not isinstance(self.threshold, float | int) or not 0 < self.threshold < 1:
+        if not isinstance(self.threshold, float | int) or not 0 <= self.threshold <= 1:
             raise DatalessError(
                 f"The threshold must be a number between 0 and 1, such as 0.5, "
                 f"not {self.threshold!r}."
@@ -39,6 +39,8 @@ class Mode:
     @property
     def cut(self) -> float:
         """The threshold, as a logit."""
+        if self.threshold in (0, 1):  # `spacy find-threshold` tries both ends.
+            return math.inf if self.threshold else -_SURE / 2
         return math.log(self.threshold / (1 - self.threshold))
 
     @cached_property
@@ -64,7 +66,7 @@ class Decision:
         margins = lead(classes, best)
         if self.mode.may_reject:
             relevance = sigmoid(top)
-            decided = relevance >= self.mode.threshold
+            decided = evidence & (relevance >= self.mode.threshold)
         else:
             relevance, decided = None, evidence & (margins > 0)
             tied = (evidence & ~decided).nonzero()[0]

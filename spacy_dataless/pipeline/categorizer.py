@@ -33,7 +33,7 @@ class Categorizer(Component):
     _classifier: Classifier | None
 
     def __init__(self, nlp: Language, name: str, settings: dict[str, Any]) -> None:
-        self.vocab = nlp.vocab
+        self.vocab, self.scorer = nlp.vocab, settings.pop("scorer")
         self._segmenter = segmenter_of(nlp.tokenizer)
         super().__init__(nlp, name, settings)
 
@@ -78,30 +78,12 @@ class Categorizer(Component):
         return explain(self.classifier, self.concept_index, texts, label, against)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        from spacy.scorer import Scorer
-
         labels, mode = self.classifier.labels, self.classifier.decision.mode
         names = labels.names
         if mode.exclusive_classes:  # A parent would always beat its own children.
             names = tuple(n for n in names if n == labels.fallback or n in labels.class_names)
-        examples = list(examples)
-        mine = [
-            example for example in examples if not example.reference.cats.keys().isdisjoint(names)
-        ]
-        if not mine and any(example.reference.cats for example in examples):
-            warnings.warn(
-                f"No gold label is among the labels of {self.name!r}, so it scores 0. "
-                "Map each gold name to its description in the labels.",
-                DatalessWarning,
-                stacklevel=2,
-            )
-        return Scorer.score_cats(
-            mine,
-            "cats",
-            labels=names,
-            multi_label=not mode.exclusive_classes,
-            threshold=mode.threshold,
-        )
+        own = {"exclusive_classes": mode.exclusive_classes, "threshold": mode.threshold}
+        return super().score(examples, **{"name": self.name, "labels": names, **own, **kwargs})
 
     @property
     def _mode(self) -> Mode:

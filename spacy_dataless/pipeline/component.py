@@ -14,7 +14,11 @@ from typing_extensions import Self
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.grouping import grouped
 from spacy_dataless.pipeline import saving
-from spacy_dataless.pipeline.config import correct_saved_config, require_savable
+from spacy_dataless.pipeline.config import (
+    correct_saved_config,
+    declare_requirement,
+    require_savable,
+)
 from spacy_dataless.storage.bundle import Bundle, Part
 
 # Docs that wait for a batch to fill crowd the processor's cache, and keep the collector busy.
@@ -57,12 +61,13 @@ class Component(Pipe):
         saving.write(folder, *self._saved())
         if saving.in_pipeline(folder):
             correct_saved_config(folder.parent, self.name, self.settings)
+            declare_requirement(folder.parent)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load the saved state. In a pipeline, a setting that differs from it is an override."""
         bundle, index = saving.read(Path(path), self.kind)
         saved = bundle.settings["config"]
-        overrides = {key: value for key, value in self.settings.items() if value != saved[key]}
+        overrides = {key: value for key, value in self.settings.items() if value != saved.get(key)}
         if overrides.get("labels", ()) is None or not saving.in_pipeline(Path(path)):
             overrides = {}  # A bare component, made only to be loaded into.
         return self._load(bundle, index, overrides)
@@ -98,7 +103,8 @@ class Component(Pipe):
         return Bundle(self.kind, settings, parts), index
 
     def _load(self, bundle: Bundle, index: ConceptIndex | None, overrides: dict[str, Any]) -> Self:
-        self.settings = bundle.settings["config"] | overrides
+        # A setting that is newer than the saved format is None by default.
+        self.settings = dict.fromkeys(self.settings) | bundle.settings["config"] | overrides
         self._index = None if "index" in overrides else index
         if self._index is not None:
             self._index.require_language(self.lang)

@@ -1,18 +1,26 @@
 """Keeping a component's settings and spaCy's config file in agreement."""
 
 import json
+import re
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import srsly
+from spacy.util import split_requirement
 from thinc.api import Config
 
 from spacy_dataless.errors import DatalessError
 
-CONFIG_FILE = "config.cfg"
+CONFIG_FILE, META_FILE = "config.cfg", "meta.json"
+_PACKAGE = "spacy-dataless"
+_FLOOR = re.compile(rf"{_PACKAGE}>=[\w.]+")
 
 
 def require_savable(settings: dict[str, Any], name: str) -> None:
     """Refuse now what a save and a load would silently change: `$`, or `:` and `=` in a key."""
+    # Older versions of srsly change a float's last digit, which does no harm.
+    settings = {key: value for key, value in settings.items() if not isinstance(value, float)}
     if _survives(settings):
         return
     labels = settings.get("labels") or []
@@ -44,6 +52,20 @@ def correct_saved_config(pipeline: Path, name: str, settings: dict[str, Any]) ->
     if stale:
         config["components"][name].update(stale)
         config.to_disk(path, interpolate=False)
+
+
+def declare_requirement(pipeline: Path) -> None:
+    """Ask for this release or any later one in the meta.json that spaCy has just written.
+
+    Otherwise `spacy package` would pin the pipeline to this minor version.
+    """
+    path = pipeline / META_FILE
+    meta = srsly.read_json(path)
+    # An earlier floor is raised. Whatever else the user has asked of this package stands.
+    others = [line for line in meta.get("requirements", []) if not _FLOOR.fullmatch(line)]
+    if _PACKAGE not in (split_requirement(line)[0] for line in others):
+        floor = f"{_PACKAGE}>={version(_PACKAGE)}"
+        srsly.write_json(path, meta | {"requirements": [*others, floor]})
 
 
 def _survives(settings: dict[str, Any]) -> bool:

@@ -19,6 +19,7 @@ _ANSWER_DEFAULTS = {
     "fallback": None,
     "threshold": 0.5,
     "spans": None,
+    "scorer": {"@scorers": "spacy_dataless.Scorer.v1"},
 }
 _CLASSIFIER: dict[str, Any] = {
     "assigns": ["doc.cats"],
@@ -43,6 +44,8 @@ def make_esa(nlp: Language, name: str, index: str | None, top_k: int, attribute:
         "representation": "esa",
         "dense": None,
         "keep_encoder": False,
+        "label_prompt": None,
+        "text_prompt": None,
         **_ANSWER_DEFAULTS,
     },
     **_CLASSIFIER,
@@ -55,11 +58,14 @@ def make_textcat(
     representation: str,
     dense: str | None,
     keep_encoder: bool,
+    label_prompt: str | None,
+    text_prompt: str | None,
     exclusive_classes: bool,
     abstain: bool,
     fallback: str | None,
     threshold: float,
     spans: str | None,
+    scorer: Callable[..., Any] | None,
 ) -> Any:
     return _component("textcat", "NearestLabelCategorizer", **locals())
 
@@ -73,8 +79,16 @@ def make_nb(
     fallback: str | None,
     threshold: float,
     spans: str | None,
+    scorer: Callable[..., Any] | None,
 ) -> Any:
     return _component("trained", "TrainedCategorizer", **locals())
+
+
+@registry.scorers("spacy_dataless.Scorer.v1")
+def make_scorer() -> Callable[..., Any]:
+    from spacy_dataless.pipeline.scoring import score_cats
+
+    return score_cats
 
 
 @registry.readers("spacy_dataless.Labels.v1")

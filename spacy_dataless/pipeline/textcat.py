@@ -9,11 +9,12 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
+from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.models.dense_choice import check_dense, dense_knowledge
+from spacy_dataless.models.dense_choice import DenseChoice
 from spacy_dataless.models.nearest import nearest_label
 from spacy_dataless.pipeline.categorizer import Categorizer
 from spacy_dataless.storage.bundle import Bundle, Part
@@ -22,6 +23,7 @@ from spacy_dataless.storage.bundle import Bundle, Part
 class NearestLabelCategorizer(Categorizer):
     kind = "dataless_textcat component"
     _labels: LabelSet | None
+    _encoder: Encoder | None = None  # The kept one, whose source may be gone.
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -66,19 +68,23 @@ class NearestLabelCategorizer(Categorizer):
         super()._configure()
         settings = self.settings
         self._uses_index(settings["representation"])
-        check_dense(settings["dense"], settings["keep_encoder"])
+        self._dense = DenseChoice(
+            settings["dense"],
+            settings["keep_encoder"],
+            settings["label_prompt"],
+            settings["text_prompt"],
+        )
         labels = settings["labels"]
         self._labels = None if labels is None else LabelSet(labels, settings["fallback"])
 
     def _compile(self, labels: LabelSet) -> Classifier:
         if len(labels.classes) == 1 and not self._mode.may_reject:
             _object_to_lone_label(labels.class_names[0])
-        dense, keep_encoder = self.settings["dense"], self.settings["keep_encoder"]
-        kept = self._classifier.head.encoder if self._classifier and self._classifier.head else None
-        knowledge, encoder = dense_knowledge(
-            self._knowledge(self.concept_index), labels, dense, keep_encoder, self.vocab
+        knowledge, encoder = self._dense.for_labels(
+            self._knowledge(self.concept_index), labels, self.vocab, self._encoder
         )
-        return nearest_label(labels, self._mode, knowledge, kept or encoder)
+        self._encoder = encoder or self._encoder
+        return nearest_label(labels, self._mode, knowledge, encoder)
 
     def _make_self_contained(self) -> None:
         if self._labels is not None:
@@ -94,6 +100,7 @@ class NearestLabelCategorizer(Categorizer):
         if bundle.settings["model"] is None:
             return
         saved = Classifier.restore(bundle.settings["model"], bundle)
+        self._encoder = saved.head.encoder if saved.head else None
         if "labels" not in overrides:
             labels = saved.labels.to_mapping()
             self._labels = LabelSet(labels, self.settings["fallback"])

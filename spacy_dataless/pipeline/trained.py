@@ -62,6 +62,8 @@ class TrainedCategorizer(Categorizer):
         representation: str = "esa",
         dense: str | None = None,
         keep_encoder: bool = False,
+        label_prompt: str | None = None,
+        text_prompt: str | None = None,
         processes: int | None = None,
         scheduler: str | None = None,
         progress: bool = True,
@@ -74,7 +76,7 @@ class TrainedCategorizer(Categorizer):
                 f"{self.name!r} has no corpus. It trains when it is initialized, and does not read "
                 "[corpora.train]. Add this to the config:" + _CONFIG_EXAMPLE.format(name=self.name)
             )
-        from spacy_dataless.models.dense_choice import training_knowledge
+        from spacy_dataless.models.dense_choice import DenseChoice
         from spacy_dataless.pipeline.corpus_reader import as_source
         from spacy_dataless.progress import showing_progress
         from spacy_dataless.training.strategies import as_strategy
@@ -84,9 +86,9 @@ class TrainedCategorizer(Categorizer):
         with showing_progress(progress):
             given, label_set = read_examples(as_source(examples, nlp), labels, self._mode, strategy)
             opened = self._open_index(index) if self._uses_index(representation) else None
-            knowledge, encoder = training_knowledge(
-                self._knowledge(opened), label_set, dense, keep_encoder, self.vocab
-            )
+            knowledge, encoder = DenseChoice(
+                dense, keep_encoder, label_prompt, text_prompt
+            ).for_training(self._knowledge(opened), label_set, self.vocab)
             lesson = Lesson(
                 label_set,
                 self._mode,

@@ -1,4 +1,6 @@
+import multiprocessing
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import spacy
 
 from spacy_dataless import DatalessError, build_index, train
 from spacy_dataless.dense.encoder import Encoder
+from spacy_dataless.dense.scale import PROBES
 from spacy_dataless.terms.weighting import unit_vectors
 
 GROUPS = [["coffee", "zib", "zob", "tea"], ["bread", "quax", "quex", "oven"]]
@@ -31,20 +34,24 @@ def with_vectors():
     return nlp
 
 
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """The folder of a real sentence-transformers model that knows eight words."""
+def save_encoder(folder, vectors, unknown):
+    """A real sentence-transformers model, which averages its words' `vectors`."""
     library = pytest.importorskip("sentence_transformers")
     from sentence_transformers.models import StaticEmbedding
     from tokenizers import Tokenizer, models, pre_tokenizers
 
-    words = GROUPS[0] + GROUPS[1]
-    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate([*words, "?"])}, "?"))
+    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate([*vectors, "?"])}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    weights = np.array([*map(vector_of, words), np.eye(8)[7]], np.float32)
-    folder = tmp_path_factory.mktemp("encoder")
+    weights = np.array([*vectors.values(), unknown], np.float32)
     library.SentenceTransformer(modules=[StaticEmbedding(tokenizer, weights)]).save(str(folder))
     return str(folder)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """The folder of an encoder that knows eight words."""
+    vectors = {word: vector_of(word) for word in GROUPS[0] + GROUPS[1]}
+    return save_encoder(tmp_path_factory.mktemp("encoder"), vectors, np.eye(8)[7])
 
 
 def labels_of(nlp, texts=("zob", "quex")):
@@ -102,3 +109,94 @@ def test_a_saved_encoder_runs_no_code(encoder):
     files["modules.json"] = np.frombuffer(b'[{"type": "os.system", "path": ""}]', np.uint8)
     with pytest.raises(DatalessError, match="code of its own"):
         Encoder("saved", files).encode(["tea"])
+
+
+@pytest.mark.parametrize("shared", [0, 3, 10])
+def test_scores_do_not_depend_on_how_near_an_encoder_puts_everything(textcat, tmp_path, shared):
+    """Each subject has an axis, and the last axis is `shared` by all words."""
+    subjects = [*(f"{label} {text}".split() for label, text in PROBES.items()), *GROUPS, ["tram"]]
+    axes = np.eye(len(subjects) + 2)
+    vectors = {
+        word: axes[n] + shared * axes[-1] for n, words in enumerate(subjects) for word in words
+    }
+    folder = save_encoder(tmp_path, vectors, axes[-2] + shared * axes[-1])
+    options = {"representation": "words", "exclusive_classes": False, "keep_encoder": True}
+    nlp = textcat(["coffee", "bread"], dense=folder, **options)
+    assert max(nlp("tram").cats.values()) < 0.25
+    assert nlp("zob").cats["coffee"] > 0.8 > 0.2 > nlp("zob").cats["bread"]
+
+
+@pytest.mark.parametrize("trained", [False, True])
+def test_prompts_reach_the_encoder_and_are_saved(encoder, textcat, tmp_path, monkeypatch, trained):
+    from sentence_transformers import SentenceTransformer
+
+    seen, encode = {}, SentenceTransformer.encode
+
+    def noting(self, texts, **options):
+        seen.update(dict.fromkeys(texts, options["prompt"]))
+        return encode(self, texts, **options)
+
+    monkeypatch.setattr(SentenceTransformer, "encode", noting)
+    options = {"representation": "words", "dense": encoder, "keep_encoder": True}
+    options |= {"label_prompt": "query: ", "text_prompt": "passage: "}
+    labels = ["coffee", "bread"]
+    nlp = train(TEXTS, labels, **options) if trained else textcat(labels, **options)
+    nlp.to_disk(tmp_path)
+    spacy.load(tmp_path)("zob")
+    pickle.loads(pickle.dumps(nlp))("quex")
+    assert [seen["coffee"], seen["zob"], seen["quex"]] == ["query: ", "passage: ", "passage: "]
+    assert seen.get(TEXTS[0]) == ("passage: " if trained else None)
+
+
+def test_commands_take_prompts(encoder, dataless, tmp_path):
+    (tmp_path / "texts.txt").write_text("\n".join(TEXTS))
+    options = ["--label", "coffee", "--label", "bread", "--representation", "words"]
+    options += ["--dense", encoder, "--keep-encoder", "--text-prompt", "passage: "]
+    assert dataless("train", tmp_path / "texts.txt", tmp_path / "model", *options).exit_code == 0
+    head = spacy.load(tmp_path / "model").get_pipe("dataless_nb").classifier.head
+    assert head.encoder.prompts == {"text": "passage: "}
+
+
+@pytest.mark.parametrize("more", [{}, {"text_prompt": "a "}, {"keep_encoder": False}])
+def test_overrides_use_the_saved_encoder(encoder, glossary_index, textcat, tmp_path, more):
+    source = shutil.copytree(encoder, tmp_path / "source")
+    options = {"index": glossary_index, "dense": str(source), "keep_encoder": True}
+    textcat(["coffee", "bread"], **options).to_disk(tmp_path / "saved")
+    override = {"labels": ["zib", "quax"], **more}
+    expected = textcat(**options | override)("tea zob").cats
+    shutil.rmtree(source)
+    nlp = spacy.load(tmp_path / "saved", config={"components": {"dataless_textcat": override}})
+    assert nlp("tea zob").cats == expected
+    assert expected["zib"] > 0.5
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_an_encoder_that_has_run_works_after_a_fork(encoder, tmp_path, python):
+    script = f"""
+import multiprocessing, signal, os, spacy, torch
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.models import Dense
+
+signal.alarm(200)  # A hang must end as a failure.
+os.register_at_fork(after_in_child=lambda: signal.alarm(100))
+multiprocessing.set_start_method("fork")
+torch.set_num_threads(2)
+# A layer so wide that torch shares its work among threads.
+SentenceTransformer(modules=[*SentenceTransformer({encoder!r}), Dense(8, 50_000)]).save("wide")
+nlp = spacy.blank("en")
+config = {{"representation": "words", "dense": "wide", "keep_encoder": True}}
+nlp.add_pipe("dataless_textcat", config={{"labels": ["coffee", "bread"], **config}})
+for processes in (1, 2):
+    docs = nlp.pipe(["zob", "quex"] * 2, n_process=processes, batch_size=2)
+    print(*(doc._.dataless["dataless_textcat"]["label"] for doc in docs))"""
+    assert python("-c", script, cwd=tmp_path).split() == ["coffee", "bread"] * 4
+
+
+def test_the_encoder_stays_where_spacy_computes(encoder, monkeypatch):
+    import torch
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    spacy.require_cpu()
+    named = Encoder(encoder)
+    for each in (named, Encoder("saved", named.files())):
+        assert each.encode(["tea"]).shape == (1, 8)  # On a GPU that is not there, it would fail.

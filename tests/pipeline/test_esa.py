@@ -76,7 +76,7 @@ def test_an_attribute_that_is_taken_is_not_overwritten():
     assert embedder(attribute="concepts")("jazz")._.concepts.top(1)
 
 
-@pytest.mark.parametrize("top_k", [0, "3"])
+@pytest.mark.parametrize("top_k", [0, -3])
 def test_a_bad_top_k_is_refused(top_k):
     with pytest.raises(DatalessError, match="whole number"):
         embedder(top_k=top_k)

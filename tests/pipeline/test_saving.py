@@ -1,5 +1,7 @@
 """Labels and settings through spaCy's config, and overrides on loading."""
 
+from importlib.metadata import version
+
 import pytest
 import spacy
 
@@ -94,3 +96,18 @@ def test_a_component_is_not_saved_over_other_files(textcat, tmp_path):
     (tmp_path / "notes.txt").touch()
     with pytest.raises(DatalessError, match=r"notes\.txt"):
         textcat(["a", "b"], representation="words").get_pipe(NAME).to_disk(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("given", "saved"),
+    [
+        (["regex", "spacy-dataless>=0.0.1"], ["regex", "spacy-dataless>={}"]),
+        (["spacy-dataless[encoder]==0.1.1"], ["spacy-dataless[encoder]==0.1.1"]),
+    ],
+)
+def test_a_pipeline_asks_for_this_release_or_later_unless_told(textcat, tmp_path, given, saved):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(NAME, source=textcat(["tea", "tram"], representation="words"))
+    nlp.meta["requirements"] = given
+    expected = [line.format(version("spacy-dataless")) for line in saved]
+    assert reloaded(nlp, tmp_path).meta["requirements"] == expected

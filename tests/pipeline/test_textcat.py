@@ -200,9 +200,10 @@ def test_words_need_no_index_in_any_language(textcat, verdict):
         ({"lang": "de"}, "for the language 'en', but the pipeline is for 'de'"),
         ({"representation": "bow"}, '"esa" or "words"'),
         ({"threshold": 2}, "between 0 and 1"),
-        ({"threshold": "0.5"}, "between 0 and 1"),
+        ({"threshold": -0.5}, "between 0 and 1"),
         ({"keep_encoder": True}, "no encoder to keep"),
-        ({"dense": "vectors"}, "no word vectors"),
+        ({"dense": "vectors"}, "no word vectors.*setting `dense`"),
+        ({"text_prompt": "passage: "}, "no encoder to prompt"),
     ],
 )
 def test_bad_settings_name_the_fix(textcat, config, message):

@@ -22,9 +22,7 @@ def read_workbook(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]
     try:
         book = calamine.CalamineWorkbook.from_filelike(BytesIO(data))
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible
         }

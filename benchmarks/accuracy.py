@@ -19,7 +19,7 @@ import spacy_dataless
 from benchmarks import data
 from benchmarks.data import EIGHT, Topics, print_row, read_rows
 from benchmarks.peers import minilm, wordllama
-from spacy_dataless.pipeline.categorizer import Categorizer
+from spacy_dataless.pipeline.base import Categorizer
 
 
 def labels_only(sample: Topics, lang: str = "en", **config: object) -> Categorizer:

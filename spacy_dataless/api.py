@@ -10,7 +10,7 @@ from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
 from spacy_dataless.pipeline.blank import blank_pipeline
-from spacy_dataless.pipeline.trained import TrainedCategorizer
+from spacy_dataless.pipeline.nb import TrainedCategorizer
 from spacy_dataless.training.strategies import Strategy, as_strategy
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from spacy_dataless.labels import Labels
-    from spacy_dataless.pipeline.categorizer import Categorizer
+    from spacy_dataless.pipeline.base import Categorizer
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class ClassifierChoice(LabelOptions):
     def _from_model(self, model: str) -> tuple["Language", "Categorizer"]:
         import spacy
 
-        from spacy_dataless.pipeline.categorizer import Categorizer
+        from spacy_dataless.pipeline.base import Categorizer
 
         alone = ClassifierChoice(model=model, component=self.component, threshold=self.threshold)
         if extra := [key for key, value in vars(self).items() if value != vars(alone)[key]]:

@@ -11,10 +11,10 @@ from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels
+from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.pipeline.blank import blank_pipeline
-from spacy_dataless.pipeline.categorizer import Categorizer
+from spacy_dataless.pipeline.nb import TrainedCategorizer
 from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
-from spacy_dataless.pipeline.trained import TrainedCategorizer
 
 # Labels or their file, with the default settings; a classifier; or a pipeline with one.
 Subject = Labels | Path | Categorizer | Language

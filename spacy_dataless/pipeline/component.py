@@ -13,7 +13,7 @@ from typing_extensions import Self
 
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.grouping import grouped
-from spacy_dataless.pipeline import saving
+from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.config import (
     correct_saved_config,
     declare_requirement,
@@ -58,25 +58,25 @@ class Component(Pipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         folder = Path(path)
-        saving.write(folder, *self._saved())
-        if saving.in_pipeline(folder):
+        serialize.write(folder, *self._saved())
+        if serialize.in_pipeline(folder):
             correct_saved_config(folder.parent, self.name, self.settings)
             declare_requirement(folder.parent)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load the saved state. In a pipeline, a setting that differs from it is an override."""
-        bundle, index = saving.read(Path(path), self.kind)
+        bundle, index = serialize.read(Path(path), self.kind)
         saved = bundle.settings["config"]
         overrides = {key: value for key, value in self.settings.items() if value != saved.get(key)}
-        if overrides.get("labels", ()) is None or not saving.in_pipeline(Path(path)):
+        if overrides.get("labels", ()) is None or not serialize.in_pipeline(Path(path)):
             overrides = {}  # A bare component, made only to be loaded into.
         return self._load(bundle, index, overrides)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return saving.to_bytes(*self._saved())
+        return serialize.to_bytes(*self._saved())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self._load(*saving.from_bytes(bytes_data, self.kind), overrides={})
+        return self._load(*serialize.from_bytes(bytes_data, self.kind), overrides={})
 
     def _open_index(self, folder: str | Path | None) -> ConceptIndex:
         index = ConceptIndex.open(folder)
@@ -97,7 +97,7 @@ class Component(Pipe):
         batch.reverse()
         return (self._store(batch.pop(), result) for result in results)
 
-    def _saved(self) -> saving.Saved:
+    def _saved(self) -> serialize.Saved:
         state, parts, index = self._state()
         settings = {"config": self.settings, "index": index and index.fingerprint, **state}
         return Bundle(self.kind, settings, parts), index

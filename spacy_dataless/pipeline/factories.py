@@ -81,7 +81,7 @@ def make_nb(
     spans: str | None,
     scorer: Callable[..., Any] | None,
 ) -> Any:
-    return _component("trained", "TrainedCategorizer", **locals())
+    return _component("nb", "TrainedCategorizer", **locals())
 
 
 @registry.scorers("spacy_dataless.Scorer.v1")

@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.pipeline.categorizer import Categorizer
+from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.storage.bundle import Bundle, Part
 
 _CONFIG_EXAMPLE = """

@@ -24,7 +24,7 @@ from benchmarks import peers
 from benchmarks.data import read_rows, run_parts, title_labels, topics
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.pipeline.component import _DOCS_AT_ONCE, _TOKENS_AT_ONCE
+from spacy_dataless.pipeline.base import DOCS_AT_ONCE, TOKENS_AT_ONCE
 
 REPEATS = 5
 TEXTS_PER_TURN = 2000
@@ -63,7 +63,7 @@ class Reading:
         return doc
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in grouped(docs, len, _TOKENS_AT_ONCE, _DOCS_AT_ONCE):
+        for batch in grouped(docs, len, TOKENS_AT_ONCE, DOCS_AT_ONCE):
             b"".join([doc.to_array([ORTH, SPACY]) for doc in batch])
             batch.reverse()
             while batch:

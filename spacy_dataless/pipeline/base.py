@@ -1,22 +1,29 @@
-"""What the two classifiers share: writing `doc.cats`, the fast path, explaining and scoring."""
+"""What the components share: spaCy's contract, and what is common to the two classifiers."""
 
+import json
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from typing_extensions import Self
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.predictions import Predictions, Verdict
-from spacy_dataless.pipeline.component import Component
+from spacy_dataless.pipeline import serialize
+from spacy_dataless.pipeline.serialize import State
 from spacy_dataless.terms.docs import count_docs
 from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY, field_text
 from spacy_dataless.terms.languages import segmenter_of
@@ -25,17 +32,185 @@ from spacy_dataless.terms.policy import TermPolicy
 if TYPE_CHECKING:
     from spacy_dataless.insight.explanation import Explanation
 
+# Docs that wait for a batch to fill crowd the processor's cache, and keep the collector busy.
+DOCS_AT_ONCE, TOKENS_AT_ONCE = 400, 30_000
+_ANNOTATED_AT_ONCE = 8
 # Up to here, a lone Doc is faster to score from its text than through arrays.
 _SHORT_DOC_TOKENS = 1000
 
+ScoreFunction = Callable[..., dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A component's section of the config. A setting that a saved format lacks needs a default."""
+
+    def to_config(self) -> dict[str, Any]:
+        return json.loads(json.dumps(asdict(self)))  # As it will be read back: tuples are lists.
+
+    def overrides(self, saved: Self) -> set[str]:
+        """The names of the settings that the user has changed on loading."""
+        config = saved.to_config()
+        return {key for key, value in self.to_config().items() if value != config[key]}
+
+
+class LazyIndex:
+    """An index that is opened on first use, since loading may bring a saved one instead."""
+
+    def __init__(
+        self, folder: str | Path | None, lang: str, opened: ConceptIndex | None = None
+    ) -> None:
+        # The working folder may change before the index is first needed.
+        self.folder = None if folder is None else Path(folder).expanduser().absolute()
+        self.lang, self.opened = lang, opened
+        if opened is not None:
+            opened.require_language(lang)
+
+    def open(self) -> ConceptIndex:
+        if self.opened is None:
+            index = ConceptIndex.open(self.folder)
+            index.require_language(self.lang)
+            self.opened = index
+        return self.opened
+
+
+class Component(Pipe):
+    """Batching and saving. A component supplies the methods that raise NotImplementedError."""
+
+    kind: ClassVar[str]
+    settings: Settings
+
+    def __init__(self, nlp: Language, name: str, settings: Settings) -> None:
+        serialize.require_savable(settings.to_config(), name)
+        self.name, self.lang, self.settings = name, nlp.lang or "xx", settings
+
+    def predict(self, docs: Sequence[Doc]) -> Iterable[Any]:
+        """A result for each Doc, which is left as it is. All that can fail happens here."""
+        raise NotImplementedError
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
+        raise NotImplementedError
+
+    def register_extensions(self) -> None:
+        """They belong to the process, so unpickling registers them again."""
+        raise NotImplementedError
+
+    def get_state(self) -> State:
+        raise NotImplementedError
+
+    def set_state(self, state: State, overrides: set[str]) -> None:
+        """Take up a saved state, of whose config `self.settings` has replaced the `overrides`."""
+        raise NotImplementedError
+
+    @property
+    def max_batch_size(self) -> int:
+        return DOCS_AT_ONCE
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in grouped(stream, len, TOKENS_AT_ONCE, min(batch_size, self.max_batch_size)):
+            try:
+                predictions = iter(self.predict(batch))
+            except Exception:
+                # One bad Doc must not cost the others their results. spaCy's own `pipe` takes
+                # them one by one, and calls the error handler.
+                yield from super().pipe(batch)
+                continue
+            # A few at a time, so that their dicts reuse the memory of Docs that are done with.
+            # With hundreds of labels, annotating the whole batch first takes a quarter longer.
+            while few := batch[:_ANNOTATED_AT_ONCE]:
+                del batch[:_ANNOTATED_AT_ONCE]
+                self.set_annotations(few, islice(predictions, len(few)))
+                few.reverse()
+                while few:
+                    yield few.pop()
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        serialize.to_disk(Path(path), self.name, self.kind, self.get_state(), set(exclude))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the saved state. In a pipeline, a setting that differs from it is an override."""
+        state = serialize.from_disk(Path(path), self.kind, set(exclude))
+        return self._load(state, may_override=serialize.in_pipeline(Path(path)))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return serialize.to_bytes(self.kind, self.get_state(), set(exclude))
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        state = serialize.from_bytes(bytes_data, self.kind, set(exclude))
+        return self._load(state, may_override=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pipe is a Cython class, which ignores __getstate__.
+        return _unpickled, (type(self), self.name, vars(self))
+
+    def _load(self, state: State, may_override: bool) -> Self:
+        saved = type(self.settings)(**state.config)
+        overrides = self.settings.overrides(saved) if may_override else set()
+        if not overrides:
+            self.settings = saved
+        self.set_state(state, overrides)
+        return self
+
+
+def _unpickled(kind: type[Component], name: str, attributes: dict[str, Any]) -> Component:
+    component = kind.__new__(kind)
+    component.name = name
+    vars(component).update(attributes)
+    component.register_extensions()
+    return component
+
+
+@dataclass(frozen=True, kw_only=True)
+class CategorizerSettings(Settings):
+    exclusive_classes: bool
+    abstain: bool
+    fallback: str | None
+    threshold: float
+    spans: str | None
+
+    # These can change without the model being compiled or trained again.
+    ADJUSTABLE: ClassVar[frozenset[str]] = frozenset({"threshold", "spans"})
+
+    @property
+    def mode(self) -> Mode:
+        return Mode(**{field.name: getattr(self, field.name) for field in fields(Mode)})
+
+
+DocVerdicts = tuple[Verdict, Sequence[Verdict]]  # A Doc's own, and those of its spans.
+
+
+@dataclass(frozen=True)
+class DocPredictions:
+    docs: Predictions
+    spans: list[list[Verdict]] | None
+
+    def __iter__(self) -> Iterator[DocVerdicts]:
+        return zip(self.docs.verdicts(), self.spans or repeat(()), strict=False)
+
 
 class Categorizer(Component):
-    _classifier: Classifier | None
+    """Writes `doc.cats` from a `classifier`, wherever that comes from."""
 
-    def __init__(self, nlp: Language, name: str, settings: dict[str, Any]) -> None:
-        self.vocab, self.scorer = nlp.vocab, settings.pop("scorer")
-        self._segmenter = segmenter_of(nlp.tokenizer)
+    settings: CategorizerSettings
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        settings: CategorizerSettings,
+        scorer: ScoreFunction | None,
+    ) -> None:
+        _warn_if_threshold_is_unused(settings.mode)
         super().__init__(nlp, name, settings)
+        self.vocab, self.scorer = nlp.vocab, scorer
+        self._segmenter = segmenter_of(nlp.tokenizer)
+        self._classifier: Classifier | None = None
+        self.register_extensions()
 
     @property
     def classifier(self) -> Classifier:
@@ -47,23 +222,49 @@ class Categorizer(Component):
         """The index behind the model, if it has one."""
         raise NotImplementedError
 
+    @property
+    def max_batch_size(self) -> int:
+        return min(DOCS_AT_ONCE, most_at_once(len(self.labels)))
+
     def set_threshold(self, threshold: float) -> None:
         """Change the score below which a text gets no label, where it may get none."""
-        _warn_if_threshold_is_unused(replace(self._mode, threshold=threshold))
-        self.settings = self.settings | {"threshold": threshold}
-        if self._classifier is not None:
-            self._adopt(self._classifier)
+        settings = replace(self.settings, threshold=threshold)
+        _warn_if_threshold_is_unused(settings.mode)
+        self.settings = settings
+        self._set_classifier(self._classifier)
 
     def predict_texts(self, texts: Iterable[str]) -> np.ndarray:
         """Texts x labels, in the order of `labels`, without making Docs."""
         batches = [batch.scores for batch in self.classifier.predict_stream(texts)]
         return np.concatenate(batches) if batches else np.empty((0, len(self.labels)))
 
-    def predict(self, docs: Sequence[Doc]) -> Predictions:
+    def predict(self, docs: Sequence[Doc]) -> DocPredictions:
         classifier = self.classifier
         if (table := classifier.text_table) is None:
-            return classifier.predict(self._fields(docs))
-        return classifier.decision(*table.score(count_docs(table.vocabulary, docs)))
+            whole = classifier.predict(self._fields(docs))
+        else:
+            whole = classifier.decision(*table.score(count_docs(table.vocabulary, docs)))
+        if self.settings.spans is None:
+            return DocPredictions(whole, None)
+        texts = [[span.text for span in self._spans(doc)] for doc in docs]
+        batches = classifier.predict_stream(chain.from_iterable(texts))
+        verdicts = chain.from_iterable(batch.verdicts() for batch in batches)
+        return DocPredictions(whole, [list(islice(verdicts, len(own))) for own in texts])
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[DocVerdicts]) -> None:
+        for doc, (verdict, of_spans) in zip(docs, predictions, strict=True):
+            self._set_verdict(doc, verdict)
+            if of_spans:
+                for span, own in zip(self._spans(doc), of_spans, strict=True):
+                    span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: own})
+
+    def __call__(self, doc: Doc) -> Doc:
+        classifier = self.classifier
+        table = classifier.text_table
+        if table is None or len(doc) > _SHORT_DOC_TOKENS or self.settings.spans is not None:
+            return super().__call__(doc)
+        self._set_verdict(doc, classifier.decision.of_one(table.score_text(doc.text)))
+        return doc
 
     def explain(
         self, text: str | Doc | Span, label: str | None = None, against: str | None = None
@@ -85,15 +286,7 @@ class Categorizer(Component):
         own = {"exclusive_classes": mode.exclusive_classes, "threshold": mode.threshold}
         return super().score(examples, **{"name": self.name, "labels": names, **own, **kwargs})
 
-    @property
-    def _mode(self) -> Mode:
-        return Mode(**{field.name: self.settings[field.name] for field in fields(Mode)})
-
-    def _configure(self) -> None:
-        _warn_if_threshold_is_unused(self._mode)
-        self._classifier = None
-
-    def _announce(self) -> None:
+    def register_extensions(self) -> None:
         for container in (Doc, Span):
             if not container.has_extension(VERDICTS):
                 container.set_extension(VERDICTS, default={})
@@ -102,17 +295,12 @@ class Categorizer(Component):
         policy = index.policy if index else TermPolicy.for_language(self.lang, self._segmenter)
         return Knowledge(policy, index)
 
-    @staticmethod
-    def _uses_index(representation: str) -> bool:
-        if representation not in ("esa", "words"):
-            raise DatalessError(
-                f'The representation must be "esa" or "words", not {representation!r}.'
-            )
-        return representation == "esa"
-
-    def _adopt(self, saved: Classifier) -> None:
+    def _set_classifier(self, classifier: Classifier | None) -> None:
         """Use a classifier with this component's threshold."""
-        self._classifier = replace(saved, decision=replace(saved.decision, mode=self._mode))
+        if classifier is not None:
+            decision = replace(classifier.decision, mode=self.settings.mode)
+            classifier = replace(classifier, decision=decision)
+        self._classifier = classifier
 
     def _fields(self, docs: Sequence[Doc]) -> dict[str, list[str]]:
         names = self.classifier.tables
@@ -121,30 +309,8 @@ class Categorizer(Component):
             for name in names
         }
 
-    def _docs_at_once(self) -> int:
-        return min(super()._docs_at_once(), most_at_once(len(self.labels)))
-
-    def _results(self, docs: Sequence[Doc]) -> Iterable[Verdict]:
-        if self.settings["spans"] is not None:
-            self._annotate_spans([span for doc in docs for span in self._spans(doc)])
-        return self.predict(docs).verdicts()
-
-    def _result(self, doc: Doc) -> Verdict:
-        classifier = self.classifier
-        table = classifier.text_table
-        if table is None or len(doc) > _SHORT_DOC_TOKENS or self.settings["spans"] is not None:
-            return super()._result(doc)
-        return classifier.decision.of_one(table.score_text(doc.text))
-
-    def _store(self, doc: Doc, result: Verdict) -> Doc:
-        # New dicts: a DocBin's Docs share theirs with the DocBin.
-        doc.cats = {**doc.cats, **result["scores"]} if doc.cats else result["scores"].copy()
-        data, own = doc.user_data, {self.name: result}
-        data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
-        return doc
-
     def _spans(self, doc: Doc) -> Iterable[Span]:
-        key = self.settings["spans"]
+        key = self.settings.spans
         if key in doc.spans or key not in ("sents", "ents"):
             return doc.spans.get(key, ())
         if key == "sents" and not doc.has_annotation("SENT_START"):
@@ -154,11 +320,17 @@ class Categorizer(Component):
             )
         return getattr(doc, key)
 
-    def _annotate_spans(self, spans: list[Span]) -> None:
-        batches = self.classifier.predict_stream(span.text for span in spans)
-        verdicts = (verdict for batch in batches for verdict in batch.verdicts())
-        for span, verdict in zip(spans, verdicts, strict=True):
-            span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: verdict})
+    def _set_verdict(self, doc: Doc, verdict: Verdict) -> None:
+        # New dicts: a DocBin's Docs share theirs with the DocBin.
+        doc.cats = {**doc.cats, **verdict["scores"]} if doc.cats else verdict["scores"].copy()
+        data, own = doc.user_data, {self.name: verdict}
+        data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
+
+
+def uses_index(representation: str) -> bool:
+    if representation not in ("esa", "words"):
+        raise DatalessError(f'The representation must be "esa" or "words", not {representation!r}.')
+    return representation == "esa"
 
 
 def _warn_if_threshold_is_unused(mode: Mode) -> None:

@@ -1,14 +1,15 @@
 """What spaCy imports whenever any pipeline is made, so all else is imported on use.
 
+The collector is paused meanwhile: importing scipy sets off a collection that doubles the time.
 No `from __future__ import annotations` here: spaCy reads these annotations.
 """
 
-import importlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.util import registry
 
 from spacy_dataless.collector import collector_paused
@@ -32,8 +33,12 @@ _CLASSIFIER: dict[str, Any] = {
     assigns=["doc._.esa"],
     default_config={"index": None, "top_k": 1000, "attribute": "esa"},
 )
-def make_esa(nlp: Language, name: str, index: str | None, top_k: int, attribute: str) -> Any:
-    return _component("esa", "ConceptEmbedder", **locals())
+def make_esa(nlp: Language, name: str, index: str | None, top_k: int, attribute: str) -> Pipe:
+    with collector_paused():
+        from spacy_dataless.pipeline.esa import ConceptEmbedder, EsaSettings
+
+    settings = EsaSettings(index=index, top_k=top_k, attribute=attribute)
+    return ConceptEmbedder(nlp, name, settings=settings)
 
 
 @Language.factory(
@@ -66,8 +71,25 @@ def make_textcat(
     threshold: float,
     spans: str | None,
     scorer: Callable[..., Any] | None,
-) -> Any:
-    return _component("textcat", "NearestLabelCategorizer", **locals())
+) -> Pipe:
+    with collector_paused():
+        from spacy_dataless.pipeline.textcat import NearestLabelCategorizer, TextcatSettings
+
+    settings = TextcatSettings(
+        labels=labels,
+        index=index,
+        representation=representation,
+        dense=dense,
+        keep_encoder=keep_encoder,
+        label_prompt=label_prompt,
+        text_prompt=text_prompt,
+        exclusive_classes=exclusive_classes,
+        abstain=abstain,
+        fallback=fallback,
+        threshold=threshold,
+        spans=spans,
+    )
+    return NearestLabelCategorizer(nlp, name, settings=settings, scorer=scorer)
 
 
 @Language.factory("dataless_nb", default_config=_ANSWER_DEFAULTS, **_CLASSIFIER)
@@ -80,8 +102,19 @@ def make_nb(
     threshold: float,
     spans: str | None,
     scorer: Callable[..., Any] | None,
-) -> Any:
-    return _component("nb", "TrainedCategorizer", **locals())
+) -> Pipe:
+    with collector_paused():
+        from spacy_dataless.pipeline.base import CategorizerSettings
+        from spacy_dataless.pipeline.nb import TrainedCategorizer
+
+    settings = CategorizerSettings(
+        exclusive_classes=exclusive_classes,
+        abstain=abstain,
+        fallback=fallback,
+        threshold=threshold,
+        spans=spans,
+    )
+    return TrainedCategorizer(nlp, name, settings=settings, scorer=scorer)
 
 
 @registry.scorers("spacy_dataless.Scorer.v1")
@@ -105,10 +138,3 @@ def read_corpus(
     from spacy_dataless.pipeline.corpus_reader import CorpusReader
 
     return CorpusReader(path, text_column)
-
-
-def _component(module: str, kind: str, nlp: Language, name: str, **settings: Any) -> Any:
-    # Importing scipy would set off a full collection, which takes as long as the import.
-    with collector_paused():
-        imported = importlib.import_module(f"spacy_dataless.pipeline.{module}")
-    return getattr(imported, kind)(nlp, name, settings)

@@ -12,8 +12,8 @@ from spacy.training import Example
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.pipeline.base import Categorizer
-from spacy_dataless.storage.bundle import Bundle, Part
+from spacy_dataless.pipeline.base import Categorizer, LazyIndex, uses_index
+from spacy_dataless.pipeline.serialize import State
 
 _CONFIG_EXAMPLE = """
 
@@ -30,6 +30,7 @@ path = "unlabelled.spacy"
 class TrainedCategorizer(Categorizer):
     kind = "dataless_nb component"
     record: dict[str, Any] | None = None  # How training went, round by round.
+    _index: ConceptIndex | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -84,14 +85,16 @@ class TrainedCategorizer(Categorizer):
 
         strategy = as_strategy(strategy)
         with showing_progress(progress):
-            given, label_set = read_examples(as_source(examples, nlp), labels, self._mode, strategy)
-            opened = self._open_index(index) if self._uses_index(representation) else None
+            given, label_set = read_examples(
+                as_source(examples, nlp), labels, self.settings.mode, strategy
+            )
+            opened = LazyIndex(index, self.lang).open() if uses_index(representation) else None
             knowledge, encoder = DenseChoice(
                 dense, keep_encoder, label_prompt, text_prompt
             ).for_training(self._knowledge(opened), label_set, self.vocab)
             lesson = Lesson(
                 label_set,
-                self._mode,
+                self.settings.mode,
                 knowledge,
                 strategy,
                 as_source(corpus, nlp),
@@ -104,20 +107,16 @@ class TrainedCategorizer(Categorizer):
             self._classifier, self.record = train_classifier(lesson, processes, scheduler)
         self._index = opened
 
-    def _state(self) -> tuple[dict[str, Any], dict[str, Part], ConceptIndex | None]:
-        if self._classifier is None:
-            return {"model": None, "record": None}, {}, None
-        model, parts = self._classifier.saved()
-        return {"record": self.record, "model": model}, parts, self._index
+    def get_state(self) -> State:
+        return State(self.settings.to_config(), self._index, self._classifier, self.record)
 
-    def _restore(self, bundle: Bundle, overrides: dict[str, Any]) -> None:
-        self.record = bundle.settings["record"]
-        if bundle.settings["model"] is None:
-            return
-        if fixed := sorted(overrides.keys() - {"threshold", "spans"}):
-            trained_with = bundle.settings["config"][fixed[0]]
+    def set_state(self, state: State, overrides: set[str]) -> None:
+        if state.model is not None and (fixed := sorted(overrides - self.settings.ADJUSTABLE)):
             raise DatalessError(
-                f"{self.name!r} was trained with {fixed[0]} = {trained_with!r}, "
+                f"{self.name!r} was trained with {fixed[0]} = {state.config[fixed[0]]!r}, "
                 "which cannot change on loading. Leave it so, or train again."
             )
-        self._adopt(Classifier.restore(bundle.settings["model"], bundle))
+        if state.index is not None:
+            state.index.require_language(self.lang)
+        self._index, self.record = state.index, state.record
+        self._set_classifier(state.model)

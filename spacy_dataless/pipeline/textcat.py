@@ -3,11 +3,13 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.training import Example
+from typing_extensions import Self
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError, DatalessWarning
@@ -16,14 +18,50 @@ from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.dense_choice import DenseChoice
 from spacy_dataless.models.nearest import nearest_label
-from spacy_dataless.pipeline.base import Categorizer
-from spacy_dataless.storage.bundle import Bundle, Part
+from spacy_dataless.pipeline.base import (
+    Categorizer,
+    CategorizerSettings,
+    LazyIndex,
+    ScoreFunction,
+    uses_index,
+)
+from spacy_dataless.pipeline.serialize import State
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextcatSettings(CategorizerSettings):
+    labels: Labels | None
+    index: str | None
+    representation: str
+    dense: str | None
+    keep_encoder: bool
+    label_prompt: str | None = None
+    text_prompt: str | None = None
+
+    def __post_init__(self) -> None:
+        uses_index(self.representation)
+        self.dense_choice()
+
+    def dense_choice(self) -> DenseChoice:
+        return DenseChoice(self.dense, self.keep_encoder, self.label_prompt, self.text_prompt)
+
+    def overrides(self, saved: Self) -> set[str]:
+        if self.labels is None and saved.labels is not None:
+            return set()  # A bare component, made only to be loaded into.
+        return super().overrides(saved)
 
 
 class NearestLabelCategorizer(Categorizer):
     kind = "dataless_textcat component"
-    _labels: LabelSet | None
-    _encoder: Encoder | None = None  # The kept one, whose source may be gone.
+    settings: TextcatSettings
+
+    def __init__(
+        self, nlp: Language, name: str, *, settings: TextcatSettings, scorer: ScoreFunction | None
+    ) -> None:
+        self._labels = _label_set(settings.labels, settings)
+        super().__init__(nlp, name, settings=settings, scorer=scorer)
+        self._index = LazyIndex(settings.index, self.lang)
+        self._encoder: Encoder | None = None  # The kept one, whose source may be gone.
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -42,16 +80,20 @@ class NearestLabelCategorizer(Categorizer):
         return self._classifier
 
     @property
+    def index(self) -> ConceptIndex:
+        return self._index.open()
+
+    @property
     def concept_index(self) -> ConceptIndex | None:
-        return self.index if self._uses_index(self.settings["representation"]) else None
+        return self.index if uses_index(self.settings.representation) else None
 
     def set_labels(self, labels: Labels | Path) -> None:
         """Replace the labels, or read them from a file. If they are refused, the old ones stay."""
         from spacy_dataless.io.label_files import read_if_path
 
-        label_set = LabelSet(read_if_path(labels), self.settings["fallback"])
+        label_set = LabelSet(read_if_path(labels), self.settings.fallback)
         self._classifier, self._labels = self._compile(label_set), label_set
-        self.settings = self.settings | {"labels": None}
+        self.settings = replace(self.settings, labels=None)
 
     def initialize(
         self,
@@ -64,48 +106,38 @@ class NearestLabelCategorizer(Categorizer):
             self.set_labels(labels)
         self.classifier  # noqa: B018 (mistakes should show now, not at the first text)
 
-    def _configure(self) -> None:
-        super()._configure()
-        settings = self.settings
-        self._uses_index(settings["representation"])
-        self._dense = DenseChoice(
-            settings["dense"],
-            settings["keep_encoder"],
-            settings["label_prompt"],
-            settings["text_prompt"],
+    def get_state(self) -> State:
+        model = None if self._labels is None else self.classifier
+        return State(self.settings.to_config(), self.concept_index, model)
+
+    def set_state(self, state: State, overrides: set[str]) -> None:
+        settings, model = self.settings, state.model
+        index = None if "index" in overrides else state.index
+        self._index = LazyIndex(settings.index, self.lang, index)
+        self._encoder = model.head.encoder if model and model.head else None
+        labels = (
+            model.labels.to_mapping() if model and "labels" not in overrides else settings.labels
         )
-        labels = settings["labels"]
-        self._labels = None if labels is None else LabelSet(labels, settings["fallback"])
+        self._labels = _label_set(labels, settings)
+        self._set_classifier(model if overrides <= settings.ADJUSTABLE else None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._labels is not None:  # A pickle must not depend on the index's folder.
+            self._classifier = self.classifier
+        return super().__reduce__()
 
     def _compile(self, labels: LabelSet) -> Classifier:
-        if len(labels.classes) == 1 and not self._mode.may_reject:
+        if len(labels.classes) == 1 and not self.settings.mode.may_reject:
             _object_to_lone_label(labels.class_names[0])
-        knowledge, encoder = self._dense.for_labels(
+        knowledge, encoder = self.settings.dense_choice().for_labels(
             self._knowledge(self.concept_index), labels, self.vocab, self._encoder
         )
         self._encoder = encoder or self._encoder
-        return nearest_label(labels, self._mode, knowledge, encoder)
+        return nearest_label(labels, self.settings.mode, knowledge, encoder)
 
-    def _make_self_contained(self) -> None:
-        if self._labels is not None:
-            self._classifier = self.classifier
 
-    def _state(self) -> tuple[dict[str, Any], dict[str, Part], ConceptIndex | None]:
-        if self._labels is None:
-            return {"model": None}, {}, self.concept_index
-        model, parts = self.classifier.saved()
-        return {"model": model}, parts, self.concept_index
-
-    def _restore(self, bundle: Bundle, overrides: dict[str, Any]) -> None:
-        if bundle.settings["model"] is None:
-            return
-        saved = Classifier.restore(bundle.settings["model"], bundle)
-        self._encoder = saved.head.encoder if saved.head else None
-        if "labels" not in overrides:
-            labels = saved.labels.to_mapping()
-            self._labels = LabelSet(labels, self.settings["fallback"])
-        if overrides.keys() <= {"threshold", "spans"}:
-            self._adopt(saved)
+def _label_set(labels: Labels | None, settings: TextcatSettings) -> LabelSet | None:
+    return None if labels is None else LabelSet(labels, settings.fallback)
 
 
 def _object_to_lone_label(name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from thinc.api import Config
 
-from spacy_dataless.pipeline.config import CONFIG_FILE
+from spacy_dataless.pipeline.serialize import CONFIG_FILE, META_FILE, users_requirements
 from spacy_dataless.storage.bundle import MANIFEST, is_intact_part
 from spacy_dataless.terms.languages import blank_language
 
@@ -29,7 +29,7 @@ class TrainedPipeline:
             blank = self._blank_files
             if name == CONFIG_FILE:
                 return self._has_plain_config(_config(blank[name]))
-            if name == "meta.json":
+            if name == META_FILE:
                 return _stated(json.loads(file.read_bytes())) == _stated(json.loads(blank[name]))
             if name in blank:
                 return name == "vocab/strings.json" or file.read_bytes() == blank[name]
@@ -62,4 +62,5 @@ def _config(content: bytes) -> Config:
 
 
 def _stated(meta: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in meta.items() if key not in _DERIVED}
+    stated = {key: value for key, value in meta.items() if key not in _DERIVED}
+    return stated | {"requirements": users_requirements(meta)}

@@ -64,6 +64,52 @@ def test_pipe_equals_single_calls(nlp, batch_size):
     assert [context for _, context in pairs] == list(range(len(TEXTS)))
 
 
+def test_predict_changes_nothing_until_annotations_are_set(nlp):
+    component, docs = nlp.get_pipe("it"), list(map(nlp.make_doc, TEXTS))
+    predictions = component.predict(docs)
+    assert not any(doc.cats or doc.user_data for doc in docs)
+    component.set_annotations(docs, predictions)
+    assert list(map(result, docs)) == results(nlp)
+
+
+def test_spans_too_wait_for_set_annotations(textcat):
+    nlp = textcat(["tea", "oven"], representation="words", spans="parts")
+    component, doc = nlp.get_pipe("dataless_textcat"), nlp.make_doc("tea oven")
+    doc.spans["parts"] = [doc[:1], doc[1:]]
+    predictions = component.predict([doc])
+    assert not doc.user_data
+    component.set_annotations([doc], predictions)
+    found = [span._.dataless["dataless_textcat"]["label"] for span in doc.spans["parts"]]
+    assert found == ["tea", "oven"]
+
+
+def test_an_excluded_index_is_neither_written_nor_read(nlp, tmp_path):
+    component, expected = nlp.get_pipe("it"), results(nlp)
+    component.to_disk(tmp_path / "without", exclude=["index"])
+    component.to_disk(tmp_path / "with")
+    assert not (tmp_path / "without" / "dataless_indexes").exists()
+    shutil.rmtree(tmp_path / "with" / "dataless_indexes")
+    for folder, exclude in (("without", []), ("with", ["index"])):
+        other = spacy.blank("en")
+        bare = other.add_pipe(nlp.get_pipe_meta("it").factory, "it")
+        bare.from_disk(tmp_path / folder, exclude=exclude)
+        assert results(other) == expected
+    assert len(component.to_bytes(exclude=["index"])) < len(component.to_bytes())
+
+
+@pytest.mark.parametrize("on_saving", [False, True])
+def test_the_record_and_the_model_can_be_excluded(add, on_saving):
+    trained = add(spacy.blank("en"), "dataless_nb").get_pipe("dataless_nb")
+
+    def without(field):
+        saved = trained.to_bytes(exclude=[field] if on_saving else [])
+        bare = spacy.blank("en").add_pipe("dataless_nb")
+        return bare.from_bytes(saved, exclude=[] if on_saving else [field])
+
+    assert (without("record").record, without("record").labels) == (None, trained.labels)
+    assert (without("model").record, without("model").labels) == (trained.record, ())
+
+
 def test_pipe_lets_go_of_each_doc_that_it_has_yielded(nlp):
     stream = nlp.pipe(TEXTS)
     first = weakref.ref(next(stream))

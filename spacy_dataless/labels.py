@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from spacy_dataless import label_wording
 from spacy_dataless.errors import DatalessError, refuse_data_frame
 
 Labels = Collection[str] | Mapping[str, str | Sequence[str] | None]
@@ -16,7 +17,10 @@ MAX_DEPTH = 12
 MAX_DESCRIPTION_LENGTH = 100_000
 
 _PATH_STEP = re.compile(r"(?<=\s)>(?=\s)")
-_NEGATIVE = re.compile(r"-[^\W\d]")
+# After a comma it runs to the next one. Within a phrase, it is one word.
+_NEGATIVE = re.compile(
+    r"(?:^|[,;|\n])\s*[-−–](?=[^\W\d])([^,;|\n]+?)(?=\s[-−–]\w|[,;|\n]|$)|\s[-−–]([^\W\d]\w*)"
+)
 _EXAMPLE = '["sports", "business"] or {"C17": "cardiology", "apple": ["iPhone", "-fruit"]}'
 
 
@@ -52,9 +56,10 @@ class Label:
                 f"The label {name!r:.80} must have at most {MAX_DEPTH} levels, none of them "
                 'empty, as in "science > space".'
             )
-        keywords = [keyword.strip() for keyword in given if keyword.strip()]
-        positives = tuple(keyword for keyword in keywords if not _NEGATIVE.match(keyword))
-        negatives = tuple(keyword[1:] for keyword in keywords if _NEGATIVE.match(keyword))
+        rests = (_NEGATIVE.sub("", keyword) for keyword in given)
+        positives = tuple(filter(None, (rest.strip().lstrip(",;| ") for rest in rests)))
+        found = (match for keyword in given for match in _NEGATIVE.finditer(keyword))
+        negatives = tuple((match[1] or match[2]).strip() for match in found)
         return cls(str(name), path, positives or path[-1:], negatives)
 
     @property
@@ -66,11 +71,16 @@ class LabelSet:
     """The labels as given, with the parents that their paths imply.
 
     Texts are scored against the `classes`: the labels without children, but for the fallback.
+    A catch-all, and a `complement` such as "not spam" beside "spam", are `residual`: they take
+    what their siblings leave, and one at the top level is the fallback if none is named. With
+    `literal`, as in format 1, all wordings are topics.
     """
 
-    def __init__(self, labels: Labels | None, fallback: str | None = None) -> None:
+    def __init__(
+        self, labels: Labels | None, fallback: str | None = None, literal: bool = False
+    ) -> None:
         self.given = _parse(labels)
-        self.fallback = fallback
+        self.fallback, self.literal = fallback, literal
         self.by_path = {label.path: label for label in self.given}
         parents = {
             label.path[:depth] for label in self.given for depth in range(1, len(label.path))
@@ -79,6 +89,20 @@ class LabelSet:
             for depth in range(1, len(label.path)):
                 if label.path[:depth] not in self.by_path:
                     self.by_path[label.path[:depth]] = Label.parse(" > ".join(label.path[:depth]))
+        leaves = [] if literal else [own for own in self.given if own.path not in parents]
+        leaves.sort(key=lambda label: label.path)
+        self.complements = _complements(leaves, list(self.by_path.values()))
+        residual = [own for own in leaves if label_wording.is_catch_all(own.path[-1], own.keywords)]
+        residual += [own for own in leaves if own.name in self.complements]
+        covered = {own.path[:-1] for own in residual}
+        for own in leaves:
+            if label_wording.is_weak_catch_all(own.keywords) and own.path[:-1] not in covered:
+                covered.add(own.path[:-1])
+                if len(own.path) > 1 or fallback is None or fallback == own.name:
+                    residual.append(own)
+        self.residual = frozenset(own.name for own in residual)
+        if fallback is None:
+            fallback = next((own.name for own in residual if len(own.path) == 1), None)
         if fallback is not None:
             catch_all = Label.parse(fallback)
             if len(catch_all.path) > 1 or catch_all.path in parents:
@@ -101,7 +125,9 @@ class LabelSet:
                     f'{{"{label.name}": "what it is about"}}.'
                 )
         if not self.classes:
-            raise DatalessError(f"The only label is the fallback. Add labels such as {_EXAMPLE}.")
+            raise DatalessError(
+                f"The only label is the fallback, {self.fallback!r}. Add labels such as {_EXAMPLE}."
+            )
 
     @cached_property
     def class_names(self) -> tuple[str, ...]:
@@ -139,6 +165,34 @@ class LabelSet:
         for name in self.names:
             grouped.setdefault(_spelling(name), []).append(name)
         return grouped
+
+
+def _complements(leaves: list[Label], labels: list[Label]) -> dict[str, str]:
+    """For each label that negates one of its siblings, that sibling."""
+    negations = [
+        (label, subject)
+        for label in leaves
+        if len(label.keywords) == 1
+        for subject in label_wording.negated_subjects(label.keywords[0])
+    ]
+    if not negations:
+        return {}
+    if len(labels) == 1 and label_wording.plain(labels[0].keywords[0]).startswith("not "):
+        raise DatalessError(
+            f"The only label, {labels[0].name!r}, is a negation. List what it negates as well, "
+            'as in ["spam", "not spam"].'
+        )
+    by_subject = {
+        (label.path[:-1], label_wording.subject(wording)): label.name
+        for label in sorted(labels, key=lambda label: label.path)
+        for wording in (label.path[-1], *label.keywords)
+    }
+    found = {
+        label.name: partner
+        for label, subject in negations
+        if (partner := by_subject.get((label.path[:-1], subject), label.name)) != label.name
+    }
+    return {name: partner for name, partner in found.items() if partner not in found}
 
 
 def _spelling(name: str) -> str:

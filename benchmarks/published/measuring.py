@@ -7,7 +7,6 @@ import numpy as np
 
 import spacy_dataless
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.models.predictions import NO_LABEL
 
 Rows = list[dict]
 SEEDS = range(10)
@@ -24,9 +23,7 @@ def accuracy(classifier: Classifier, rows: Rows) -> float:
     """In percent. No answer counts as a guess at random."""
     found = classifier.predict({name: [row[name] for row in rows] for name in classifier.tables})
     gold = [found.labels.index(row["label"]) for row in rows]
-    return 100 * float(
-        np.where(found.best == NO_LABEL, 1 / len(found.labels), found.best == gold).mean()
-    )
+    return 100 * float(np.where(found.best < 0, 1 / len(found.labels), found.best == gold).mean())
 
 
 def shuffled(rows: Rows, seed: int) -> Rows:

@@ -26,7 +26,6 @@ from spacy_dataless.terms.weighting import weigh
 from spacy_dataless.workers import open_workers
 
 DEFAULT_MAX_CONCEPTS = 200_000
-_PASSAGES_AT_ONCE = 10_000
 
 
 def build_index(
@@ -79,12 +78,12 @@ def build_index(
         vectors = neighbours = None
         if teacher:
             passages = collection.sample_passages(MOST_PASSAGES)
-            weights = weigh(vocabulary.count_many(passages, _PASSAGES_AT_ONCE), idf)
+            weights = weigh(vocabulary.count(passages), idf)
             vectors = distil(teacher, passages, weights, words)
             neighbours = Neighbours(vectors, articles(), frequencies)
         postings, mass = invert(articles(), frequencies, spill, workers, neighbours)
         titles = [collection.titles[concept] for concept in concepts]
-        forms = vocabulary.known_forms(collection.common_pieces())
+        forms = vocabulary.known_forms(collection.common_words())
         index_bundle(policy, terms, words, titles, idf, mass, postings, vectors, forms).write(draft)
     return ConceptIndex.open(output)
 

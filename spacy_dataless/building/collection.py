@@ -24,7 +24,7 @@ class Collection:
         self.titles: list[str] = []
         self._passages: list[SpilledArray] = []
         self._passage_count = 0
-        self._pieces = Counter[bytes]()
+        self._words = Counter[str]()
         self._counts: list[SpilledMatrix] = []
         self._redirects: list[tuple[SpilledArray, SpilledMatrix]] = []
         own, lengths = [np.zeros(0, bool)], [np.zeros(0, np.int32)]
@@ -39,7 +39,7 @@ class Collection:
                 self._passages.append(spill.array(np.frombuffer(passages, np.uint8)))
                 self._passage_count += len(shard.passages)
                 if len(self._counts) <= _SHARDS_FOR_FORMS:
-                    self._pieces.update(shard.early_pieces)
+                    self._words.update(shard.early_words)
                 self.titles += shard.titles
                 own.append(shard.own)
                 lengths.append(np.diff(counts.indptr))
@@ -95,10 +95,10 @@ class Collection:
                 break
         return np.flatnonzero(kept), frequencies[kept]
 
-    def common_pieces(self) -> list[bytes]:
-        pieces = [piece for piece, _ in self._pieces.most_common(_MOST_FORMS)]
+    def common_words(self) -> list[str]:
+        words = [word for word, _ in self._words.most_common(_MOST_FORMS)]
         # Headlines capitalise what an encyclopaedia does not.
-        return pieces + [piece.capitalize() for piece in pieces[:_CAPITALISED_FORMS]]
+        return words + [word.capitalize() for word in words[:_CAPITALISED_FORMS]]
 
     def sample_passages(self, most: int) -> list[str]:
         stride = -(-self._passage_count // most)

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,8 +13,7 @@ from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.languages import require_segmented
 from spacy_dataless.terms.policy import TermPolicy, is_topical
 
-_TEXTS_AT_ONCE = 200
-_EARLY_PIECES = 100_000
+_EARLY_WORDS = 100_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 20, 300
 
 
@@ -32,7 +30,7 @@ class CountedShard:
     redirect_targets: np.ndarray  # As `title_keys` gives them.
     redirect_counts: csr_array
     passages: list[str]
-    early_pieces: list[bytes]  # The first distinct ones, among which are the commonest.
+    early_words: list[str]  # The first distinct ones, among which are the commonest.
 
 
 def count_shard(settings: tuple[TermPolicy, bool], shard: ArticleShard) -> CountedShard:
@@ -44,7 +42,7 @@ def count_shard(settings: tuple[TermPolicy, bool], shard: ArticleShard) -> Count
     sample = " ".join(t[:_SAMPLED_CHARACTERS] for t in texts[:: 1 + len(texts) // _SAMPLED_TEXTS])
     require_segmented((word for _, word in policy.words(sample)), policy.lang)
     texts += titles + [redirect.title for redirect in pages.redirects]
-    counts = vocabulary.count_many(texts, _TEXTS_AT_ONCE)
+    counts = vocabulary.count(texts)
     terms = list(vocabulary.ids)
     topical = [position for position, term in enumerate(terms) if is_topical(term)]
     counts = counts[:, topical]
@@ -59,7 +57,7 @@ def count_shard(settings: tuple[TermPolicy, bool], shard: ArticleShard) -> Count
         redirect_targets=title_keys(redirect.target for redirect in pages.redirects),
         redirect_counts=counts[2 * articles :],
         passages=list(passages_of(pages.articles)) if with_passages else [],
-        early_pieces=list(islice(vocabulary.pieces_seen, _EARLY_PIECES)),
+        early_words=vocabulary.lookup.stemmed[:_EARLY_WORDS],
     )
 
 

@@ -13,7 +13,7 @@ from spacy_dataless.esa.postings import Postings
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
 from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.key_cache import KnownForms
+from spacy_dataless.terms.lookup import KnownForms
 from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.weighting import unit_vectors, weigh
 

@@ -14,7 +14,6 @@ from itertools import pairwise, starmap
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.terms.key_cache import runs
 from spacy_dataless.terms.weighting import row_sums
 
 _STEPS_PER_E = 6
@@ -56,7 +55,7 @@ class Postings:
         starts = self.offsets[terms]
         lengths = self.offsets[terms + 1] - starts
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        positions = runs(starts, lengths)
+        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         matrix = self._decode(self.gaps.take(positions), self.steps.take(positions), offsets)
         matrix.data *= np.repeat(self.peaks[terms], lengths)
         return matrix

@@ -6,6 +6,7 @@ import numpy as np
 
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.ranking import ranked, strongest
+from spacy_dataless.terms.words import encoded
 
 _TERMS_A_SIDE = 30
 _CONTEXT_POWER = 4
@@ -28,7 +29,7 @@ def concepts_behind(
     if index is None:
         return []
     shares = np.where(terms < len(index.idf), shares, 0)
-    named = index.postings.rows(np.frombuffer(index.vocabulary.pack_text(topic), np.int32))
+    named = index.postings.rows(index.vocabulary.count_encoded(encoded([topic]), 1).indices)
     on_topic = np.bincount(named.indices, named.data, index.postings.concept_count)
     peak = on_topic[named.indices].max(initial=0) or 1
     ids, parts = [np.empty(0, int)], [np.empty(0)]

@@ -24,6 +24,9 @@ def choose_contrast(
 ) -> Contrast:
     """`raw` is one text's class scores. A parent competes by its best class, as it is scored."""
     labels, mode = decision.labels, decision.mode
+    if not mode.exclusive_classes and label in labels.complements and against is None:
+        flipped = choose_contrast(decision, raw, labels.complements[label], None)
+        return Contrast(label, flipped.label, -flipped.direction, -flipped.offset, "")
     # "None of these" competes as one more class, which always scores the threshold.
     none = len(raw)
     cut = mode.cut if mode.may_reject else 0.0

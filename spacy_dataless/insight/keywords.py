@@ -68,7 +68,7 @@ def corpus_keywords(
     """
     labels, mode, policy = classifier.labels, classifier.decision.mode, knowledge.policy
     vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
-    counts = vocabulary.count_many(texts)
+    counts = vocabulary.count(texts)
     targets = _pseudo_labels(classifier, knowledge, texts)
     terms = list(vocabulary.ids)
     known = vocabulary.core or len(terms)

@@ -84,7 +84,7 @@ def unknown_words(lineage: Sequence[Label], index: ConceptIndex | None) -> list[
     return [
         word
         for word in dict.fromkeys(words)
-        if not is_stop_word(index.policy.term(word)) and not index.vocabulary.pack_text(word)
+        if not is_stop_word(index.policy.term(word)) and not index.vocabulary.count([word]).nnz
     ]
 
 

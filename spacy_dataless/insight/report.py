@@ -95,7 +95,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     # A rare class may have no document in the sample.
     typical = [(each.texts[field], [n]) for n, own in enumerate(survey.typical) for each in own]
     texts, classes = zip(*survey.sample.items, *typical, strict=True)
-    counts = table.vocabulary.count_many(texts)
+    counts = table.vocabulary.count(texts)
     weighted, lengths = table.shares(counts)
     sums = (membership(classes, len(labels.classes)).T.multiply(1 / lengths) @ weighted).tocsr()
     owners = np.repeat(np.arange(sums.shape[0]), np.diff(sums.indptr))

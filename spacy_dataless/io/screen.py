@@ -4,7 +4,7 @@ import unicodedata
 
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.printable import plain
-from spacy_dataless.models.predictions import NO_LABEL, Predictions
+from spacy_dataless.models.predictions import Predictions
 
 _HEADING = "prediction"
 _WIDEST_LABEL = 40
@@ -23,7 +23,7 @@ def format_screen(batch: Batch, predictions: Predictions, width: int) -> tuple[s
 
     lines = [
         line("-", "", text)
-        if best == NO_LABEL
+        if best < 0
         else line(predictions.labels[best], f"{scores[best]:.2f}", text)
         for text, best, scores in zip(
             batch.texts, predictions.best, predictions.scores, strict=True

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 from operator import length_hint
 from typing import Any
 
@@ -16,12 +17,17 @@ from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.models.table import Table
 from spacy_dataless.storage.bundle import Bundle, Part
+from spacy_dataless.terms.counting import CHARACTERS_AT_ONCE
+from spacy_dataless.terms.words import encoded
+from spacy_dataless.threads import run_on_threads
 
 TEXT = "text"  # The field that is the document itself.
 MAX_TEXT_LENGTH = 20_000_000
 
 _FEWEST_TEXTS, _MOST_TEXTS = 32, 4000
-_CHARACTERS_AT_ONCE = 400_000
+_PARTS_AT_ONCE = 16
+# A text, and each of its scores, take about as long as this many characters.
+_TEXT_CHARACTERS, _LABEL_CHARACTERS = 20, 1
 _SCORES_AT_ONCE = 500_000
 
 Fields = Mapping[str, Sequence[str]]
@@ -44,42 +50,75 @@ class Classifier:
 
     def raw_scores(self, fields: Fields) -> tuple[np.ndarray, np.ndarray]:
         """Texts x classes, and whether each text holds evidence. A missing field adds nothing."""
-        for texts in fields.values():
-            check_lengths(texts)
-        parts = [
-            table.score(table.vocabulary.count(fields[name]))
-            for name, table in self.tables.items()
-            if name in fields
-        ]
-        if not parts:
-            raise DatalessError(
-                f"The model reads the fields {', '.join(self.tables)}, and none of them is given."
-            )
-        if self.head is not None and len(fields.get(TEXT, ())):
-            parts.append(self.head.score(fields[TEXT]))
-        scores, evidence = parts[0]
-        for more_scores, more_evidence in parts[1:]:
-            scores, evidence = scores + more_scores, evidence | more_evidence
-        return scores, evidence
+        parts = [self._raw_part(fields, part) for part in self._parts(fields)]
+        raw, evidence = zip(*parts, strict=True)
+        return np.concatenate(raw), np.concatenate(evidence)
 
     def predict(self, fields: Fields) -> Predictions:
-        return self.decision(*self.raw_scores(fields))
+        parts = self._parts(fields)
+        predictions = self.decision.empty(parts[-1].stop)
+
+        def predict_part(part: slice) -> None:
+            self.decision(*self._raw_part(fields, part), predictions.part(part))
+
+        # An encoder uses all cores by itself.
+        run_on_threads(predict_part, parts, most=None if self.head is None else 1)
+        return predictions
 
     def predict_stream(self, texts: Iterable[str]) -> Iterator[Predictions]:
-        """Predictions for one batch after another, in constant memory."""
+        """Predictions for one batch after another. A list is one batch, being in memory already."""
         if isinstance(texts, str | bytes):
             raise DatalessError("Give a list of texts, not one text: predict_texts([text]).")
         refuse_data_frame(texts)
-        most, done = most_at_once(len(self.labels.names)), 0
-        for batch in grouped(texts, length_hint, _CHARACTERS_AT_ONCE, most):
-            if set(map(type, batch)) != {str}:
+        most, done = _PARTS_AT_ONCE * most_at_once(len(self.labels.names)), 0
+        stream = grouped(texts, length_hint, _PARTS_AT_ONCE * CHARACTERS_AT_ONCE, most)
+        for batch in [texts] if isinstance(texts, list) else stream:
+            try:
+                yield self.predict({TEXT: batch})
+            except TypeError:
                 _require_strings(batch, done)
-            yield self.predict({TEXT: batch})
+                raise
             done += len(batch)
+
+    def _parts(self, fields: Fields) -> list[slice]:
+        """Runs of texts of about one size, each small enough for the processor's cache."""
+        given = [fields[name] for name in self.tables if name in fields]
+        if not given:
+            raise DatalessError(
+                f"The model reads the fields {', '.join(self.tables)}, and none of them is given."
+            )
+        sizes = np.full(
+            len(given[0]), _TEXT_CHARACTERS + len(self.labels.names) * _LABEL_CHARACTERS
+        )
+        for texts in given:
+            lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+            check_length(lengths.max(initial=0))
+            sizes += lengths
+        ends = sizes.cumsum()
+        count = -(-int(sizes.sum()) // CHARACTERS_AT_ONCE)
+        if count < 2 or (self.head is not None and ends[-1] < MAX_TEXT_LENGTH):
+            return [slice(0, len(sizes))]
+        count += count % 2
+        cuts = ends.searchsorted(np.arange(1, count) * ends[-1] // count).tolist()
+        return list(starmap(slice, pairwise(sorted({0, *cuts, len(sizes)}))))
+
+    def _raw_part(self, fields: Fields, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        found = [
+            table.score_encoded(encoded(fields[name][part]), part.stop - part.start)
+            for name, table in self.tables.items()
+            if name in fields
+        ]
+        if self.head is not None and len(fields.get(TEXT, ())):
+            found.append(self.head.score(fields[TEXT][part]))
+        scores, evidence = found[0]
+        for more_scores, more_evidence in found[1:]:
+            scores, evidence = scores + more_scores, evidence | more_evidence
+        return scores, evidence
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Part]]:
         settings: dict[str, Any] = {
             "labels": list(self.labels.to_mapping().items()),
+            "literal": self.labels.literal,
             "mode": asdict(self.decision.mode),
             "rivalry": self.decision.rivalry,
             "tables": [],
@@ -98,7 +137,7 @@ class Classifier:
     @classmethod
     def restore(cls, settings: dict[str, Any], bundle: Bundle) -> "Classifier":
         mode = Mode(**settings["mode"])
-        labels = LabelSet(dict(settings["labels"]), mode.fallback)
+        labels = LabelSet(dict(settings["labels"]), mode.fallback, settings.get("literal", True))
         tables = {
             table["field"]: Table.restore(table, bundle, f"table{number}-")
             for number, table in enumerate(settings["tables"])
@@ -121,8 +160,8 @@ def _require_strings(texts: Iterable[object], first: int) -> None:
             )
 
 
-def check_lengths(texts: Iterable[str]) -> None:
-    if (longest := max(map(len, texts), default=0)) > MAX_TEXT_LENGTH:
+def check_length(longest: int) -> None:
+    if longest > MAX_TEXT_LENGTH:
         raise DatalessError(
             f"A text has {longest:,} characters, and the limit is {MAX_TEXT_LENGTH:,}. "
             "Split it into chapters or pages, and classify those."

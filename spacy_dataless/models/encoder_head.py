@@ -68,9 +68,12 @@ def encode_labels(labels: LabelSet, encoder: Encoder) -> np.ndarray:
 
 def _centred_labels(labels: LabelSet, encoder: Encoder, scale: Scale) -> np.ndarray:
     lineages = [labels.lineage(label)[::-1] for label in labels.classes]
+    # A residual label's own wording names no topic.
+    lineages = [[step for step in steps if step.name not in labels.residual] for steps in lineages]
     phrases = [": ".join(", ".join(step.keywords) for step in steps) for steps in lineages]
     vectors = encoder.encode([phrase.replace("_", " ") for phrase in phrases], "label")
     vectors -= scale.centre
+    vectors[[not steps for steps in lineages]] = 0
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     for vector, steps in zip(vectors, lineages, strict=True):
         if negatives := ", ".join(keyword for step in steps for keyword in step.negatives):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,15 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessWarning
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.terms.analysis import name_parts
-from spacy_dataless.terms.policy import TermPolicy, is_stop_word
+from spacy_dataless.terms.counting import pair_term
+from spacy_dataless.terms.policy import STOP_MARK, TermPolicy, is_stop_word
 from spacy_dataless.terms.weighting import unit_rows
 
 _PARENT_WEIGHT = 0.4
+_NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
 _NAMES_SHOWN = 10
+_NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})
+_IDEOGRAPHS = "\u2e80"  # From here on, one character can be a word.
 
 Bag = dict[str, float]
 
@@ -26,10 +29,24 @@ class LabelTerms:
 
     positive: list[Bag]
     negative: list[Bag]
+    # Terms that count only as part of a pair, and pairs that count for nothing.
+    unweighted: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, labels: LabelSet, policy: TermPolicy, known: Container[str]) -> "LabelTerms":
-        own = [_terms(label.keywords, policy, known) for label in labels.classes]
+        own = [
+            [] if label.name in labels.residual else _terms(label.keywords, policy, known)
+            for label in labels.classes
+        ]
+        unweighted = {term for terms in own for term in terms}
+        own = _with_designator_pairs(own)
+        unweighted.difference_update(*own)
+        for label, terms in zip(labels.classes, own, strict=True):
+            if label.name in labels.complements.values():
+                # "It is not urgent" is no evidence for "urgent".
+                negated = [term for term in _without_stop_words(terms) if " " not in term]
+                unweighted.update(pair_term(n, t, True) for n in _NEGATING_TERMS for t in negated)
+                unweighted.update(_NEGATING_TERMS)
         # Stop words count only where a label has nothing else to set it apart ("for", "against").
         contents = [frozenset(_without_stop_words(terms)) for terms in own]
         variants = Counter(
@@ -45,10 +62,10 @@ class LabelTerms:
             against = [keyword for ancestor in lineage for keyword in ancestor.negatives]
             positive.append(bag)
             negative.append(_bag(_without_stop_words(_terms(against, policy, known))))
-        return cls(positive, negative)
+        return cls(positive, negative, frozenset(unweighted))
 
     def terms(self) -> list[str]:
-        return sorted({term for bag in self.positive + self.negative for term in bag})
+        return sorted(self.unweighted.union(*self.positive, *self.negative))
 
 
 def as_matrix(bags: Sequence[Bag], ids: Mapping[str, int], weights: np.ndarray) -> csr_array:
@@ -65,15 +82,14 @@ def warn_of_unknown_labels(labels: LabelSet, terms: LabelTerms, known: Container
     unknown = [
         name
         for name, bag in zip(labels.class_names, terms.positive, strict=True)
-        if not any(term in known for term in bag)
+        if bag and not any(term in known for term in bag)
     ]
     if unknown:
         names = ", ".join(map(repr, unknown[:_NAMES_SHOWN]))
         more = f" and {len(unknown) - _NAMES_SHOWN} more" if len(unknown) > _NAMES_SHOWN else ""
         warnings.warn(
             f"The index knows no word of {names}{more}, so only the very words match. Add a "
-            f'description, as in {{"{unknown[0]}": "what it is about"}}. A label for all other '
-            "texts can be declared as the fallback.",
+            f'description, as in {{"{unknown[0]}": "what it is about"}}.',
             DatalessWarning,
             stacklevel=2,
         )
@@ -83,12 +99,44 @@ def _terms(keywords: Iterable[str], policy: TermPolicy, known: Container[str]) -
     terms = []
     for _, word in policy.words(" ".join(keywords)):
         terms.append(policy.term(word))
-        parts = [policy.term(part) for part in name_parts(word)]
+        parts = [policy.term(part) for part in policy.name_parts(word)]
         # CardArrival is two words; xqztNet is a name.
         all_words = all(part in known or is_stop_word(part) for part in parts)
         if terms[-1] not in known and len(parts) > 1 and all_words:
             terms += parts
     return terms
+
+
+def _with_designator_pairs(own: list[list[str]]) -> list[list[str]]:
+    """Where labels differ by a number or a letter, it counts only beside its neighbour.
+
+    A lone 2 says nothing about "type 2 diabetes", nor the word "a" about "vitamin A".
+    """
+
+    def is_designator(term: str) -> bool:
+        sign = term.removeprefix(STOP_MARK)
+        return sign.isdigit() or sign in _NUMERALS or (len(sign) == 1 and sign < _IDEOGRAPHS)
+
+    def beside(terms: list[str]) -> Iterator[tuple[int, str, bool]]:
+        """Each designator's place, its neighbour, and whether that comes first."""
+        for place, term in enumerate(terms):
+            for other in (place - 1, place + 1) if is_designator(term) else ():
+                neighbour = terms[other] if 0 <= other < len(terms) else None
+                if neighbour and not is_designator(neighbour) and not is_stop_word(neighbour):
+                    yield place, neighbour, other < place
+                    break
+
+    designators: dict[tuple[str, bool], set[str]] = {}
+    for terms in own:
+        for place, neighbour, is_first in beside(terms):
+            designators.setdefault((neighbour, is_first), set()).add(terms[place])
+    paired = [list(terms) for terms in own]
+    for terms, changed in zip(own, paired, strict=True):
+        for place, neighbour, is_first in beside(terms):
+            if len(designators[neighbour, is_first]) > 1 or terms[place].isdigit():
+                both = (neighbour, terms[place]) if is_first else (terms[place], neighbour)
+                changed[place] = pair_term(*both, replaces_second=is_first)
+    return paired
 
 
 def _without_stop_words(terms: list[str]) -> list[str]:

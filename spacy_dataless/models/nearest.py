@@ -22,6 +22,7 @@ from spacy_dataless.models.label_terms import LabelTerms, as_matrix, warn_of_unk
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
 from spacy_dataless.terms.counting import Vocabulary
+from spacy_dataless.terms.foreign import noticing_other_languages
 from spacy_dataless.terms.policy import TermPolicy, is_stop_word
 from spacy_dataless.terms.weighting import unit_rows, unit_vectors
 
@@ -75,7 +76,7 @@ def nearest_label(
     warn: bool = True,
 ) -> Classifier:
     """A labels-only classifier. It needs the `encoder`, if given, for every text."""
-    table = compile_labels(labels, knowledge, warn)
+    mode, table = mode.for_labels(labels), compile_labels(labels, knowledge, warn)
     if mode.may_reject:
         table = _against_none(table, mode, knowledge)
     else:
@@ -95,14 +96,21 @@ def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) ->
     if known and warn:
         warn_of_unknown_labels(labels, label_terms, known)
     unknown = [term for term in label_terms.terms() if term not in known]
-    vocabulary = index.vocabulary if index else Vocabulary(knowledge.policy)
-    if more := [*islice(known, len(vocabulary), None), *unknown]:
-        vocabulary = vocabulary.extended(more)
+    # A term that only helps to make a pair is no evidence.
+    idle = label_terms.unweighted.difference(*label_terms.positive, *label_terms.negative)
+    unknown.sort(key=lambda term: term in idle and " " not in term)
+    evidence_terms = len(known) + sum(term not in idle or " " in term for term in unknown)
+    if index is None:
+        vocabulary = Vocabulary(knowledge.policy, [*known, *unknown])
+    else:
+        more = [*islice(known, len(index.idf), None), *unknown]
+        vocabulary = index.vocabulary.extended(more, policy=noticing_other_languages(index.policy))
     idf = np.full(len(vocabulary), index.idf.max() if index else 1, np.float32)
     if index:
         idf[: len(index.idf)] = index.idf
     stop_words = [vocabulary.ids[term] for term in unknown if is_stop_word(term)]
     idf[stop_words] = 1
+    idf[evidence_terms:] = 0
     literal = np.full(len(vocabulary), _UNKNOWN_WORD if known else _WORD_WITHOUT_INDEX)
     literal[: len(known)] = _KNOWN_WORD
     literal[stop_words] = _STOP_WORD
@@ -120,7 +128,7 @@ def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) ->
         columns = scorer(vstack([positive[span], negative[span][opposed]], format="csr"))
         block[:] = columns[:, : block.shape[1]]
         block[:, opposed] -= _NEGATIVE_WEIGHT * columns[:, block.shape[1] :].clip(min=0)
-    return Table(vocabulary, idf**_TEXT_IDF_POWER, rows, np.zeros(rows.shape[1]), len(vocabulary))
+    return Table(vocabulary, idf**_TEXT_IDF_POWER, rows, np.zeros(rows.shape[1]), evidence_terms)
 
 
 def label_concepts(index: ConceptIndex, queries: csr_array) -> csr_array:

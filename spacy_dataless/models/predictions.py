@@ -1,28 +1,43 @@
 """What a classifier decided about a batch of texts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-NO_LABEL = -1
+from spacy_dataless.kernel.scores import BEST, MARGIN, RELEVANCE
 
 # One text's label, margin and scores; also its relevance, where texts can be rejected.
 Verdict = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Predictions:
+class Predictions(NamedTuple):
     labels: tuple[str, ...]
     scores: np.ndarray  # texts x labels, float64
-    best: np.ndarray  # for each text, the position of its label, or NO_LABEL
-    margins: np.ndarray  # for each text, the winner's lead over the runner-up
-    relevance: np.ndarray | None = None  # for each text, how likely it is that any label fits
+    outcomes: np.ndarray  # As the kernel lays them out.
+    may_reject: bool
+
+    @property
+    def best(self) -> np.ndarray:
+        """For each text, the position of its label, or -1."""
+        return self.outcomes[:, BEST].astype(np.intp)
+
+    @property
+    def margins(self) -> np.ndarray:
+        """For each text, the winner's lead over the runner-up."""
+        return self.outcomes[:, MARGIN]
+
+    @property
+    def relevance(self) -> np.ndarray | None:
+        """For each text, how likely it is that any label fits."""
+        return self.outcomes[:, RELEVANCE] if self.may_reject else None
+
+    def part(self, texts: slice) -> "Predictions":
+        return Predictions(self.labels, self.scores[texts], self.outcomes[texts], self.may_reject)
 
     def best_labels(self) -> list[str | None]:
-        choices = (*self.labels, None)  # NO_LABEL picks the last.
+        choices = (*self.labels, None)  # -1 picks the last.
         return [choices[position] for position in self.best.tolist()]
 
     def cats(self) -> Iterator[dict[str, float]]:
@@ -34,9 +49,10 @@ class Predictions:
             yield cats
 
     def verdicts(self) -> Iterator[Verdict]:
-        columns = zip(self.best_labels(), self.margins.tolist(), self.cats(), strict=True)
-        found = ({"label": label, "margin": lead, "scores": cats} for label, lead, cats in columns)
-        if self.relevance is None:
-            return found
-        pairs = zip(found, self.relevance.tolist(), strict=True)
-        return (verdict | {"relevance": relevance} for verdict, relevance in pairs)
+        labels, numbers = self.labels, iter(self.outcomes.ravel().tolist())
+        for cats, best, margin, relevance in zip(self.cats(), numbers, numbers, numbers):  # noqa: B905
+            label = labels[int(best)] if best >= 0 else None
+            if self.may_reject:
+                yield {"label": label, "margin": margin, "scores": cats, "relevance": relevance}
+            else:
+                yield {"label": label, "margin": margin, "scores": cats}

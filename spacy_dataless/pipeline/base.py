@@ -18,13 +18,14 @@ from typing_extensions import Self
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.grouping import grouped
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.predictions import Predictions, Verdict
 from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.serialize import State
-from spacy_dataless.terms.docs import count_docs
+from spacy_dataless.terms.docs import encoded_docs
 from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY, field_text
 from spacy_dataless.terms.languages import segmenter_of
 from spacy_dataless.terms.policy import TermPolicy
@@ -35,8 +36,6 @@ if TYPE_CHECKING:
 # Docs that wait for a batch to fill crowd the processor's cache, and keep the collector busy.
 DOCS_AT_ONCE, TOKENS_AT_ONCE = 400, 30_000
 _ANNOTATED_AT_ONCE = 8
-# Up to here, a lone Doc is faster to score from its text than through arrays.
-_SHORT_DOC_TOKENS = 1000
 
 ScoreFunction = Callable[..., dict[str, Any]]
 
@@ -205,7 +204,7 @@ class Categorizer(Component):
         settings: CategorizerSettings,
         scorer: ScoreFunction | None,
     ) -> None:
-        _warn_if_threshold_is_unused(settings.mode)
+        settings.mode  # noqa: B018 (a wrong setting should show now)
         super().__init__(nlp, name, settings)
         self.vocab, self.scorer = nlp.vocab, scorer
         self._segmenter = segmenter_of(nlp.tokenizer)
@@ -229,13 +228,15 @@ class Categorizer(Component):
     def set_threshold(self, threshold: float) -> None:
         """Change the score below which a text gets no label, where it may get none."""
         settings = replace(self.settings, threshold=threshold)
-        _warn_if_threshold_is_unused(settings.mode)
+        warn_if_threshold_is_unused(settings.mode, self.classifier.labels if self.labels else None)
         self.settings = settings
         self._set_classifier(self._classifier)
 
     def predict_texts(self, texts: Iterable[str]) -> np.ndarray:
         """Texts x labels, in the order of `labels`, without making Docs."""
         batches = [batch.scores for batch in self.classifier.predict_stream(texts)]
+        if len(batches) == 1:
+            return batches[0]
         return np.concatenate(batches) if batches else np.empty((0, len(self.labels)))
 
     def predict(self, docs: Sequence[Doc]) -> DocPredictions:
@@ -243,7 +244,7 @@ class Categorizer(Component):
         if (table := classifier.text_table) is None:
             whole = classifier.predict(self._fields(docs))
         else:
-            whole = classifier.decision(*table.score(count_docs(table.vocabulary, docs)))
+            whole = classifier.decision(*table.score_encoded(encoded_docs(docs), len(docs)))
         if self.settings.spans is None:
             return DocPredictions(whole, None)
         texts = [[span.text for span in self._spans(doc)] for doc in docs]
@@ -257,14 +258,6 @@ class Categorizer(Component):
             if of_spans:
                 for span, own in zip(self._spans(doc), of_spans, strict=True):
                     span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: own})
-
-    def __call__(self, doc: Doc) -> Doc:
-        classifier = self.classifier
-        table = classifier.text_table
-        if table is None or len(doc) > _SHORT_DOC_TOKENS or self.settings.spans is not None:
-            return super().__call__(doc)
-        self._set_verdict(doc, classifier.decision.of_one(table.score_text(doc.text)))
-        return doc
 
     def explain(
         self, text: str | Doc | Span, label: str | None = None, against: str | None = None
@@ -298,7 +291,8 @@ class Categorizer(Component):
     def _set_classifier(self, classifier: Classifier | None) -> None:
         """Use a classifier with this component's threshold."""
         if classifier is not None:
-            decision = replace(classifier.decision, mode=self.settings.mode)
+            mode = replace(classifier.decision.mode, threshold=self.settings.threshold)
+            decision = replace(classifier.decision, mode=mode)
             classifier = replace(classifier, decision=decision)
         self._classifier = classifier
 
@@ -333,8 +327,8 @@ def uses_index(representation: str) -> bool:
     return representation == "esa"
 
 
-def _warn_if_threshold_is_unused(mode: Mode) -> None:
-    if mode.threshold != Mode.threshold and not mode.may_reject:
+def warn_if_threshold_is_unused(mode: Mode, labels: LabelSet | None) -> None:
+    if labels and mode.threshold != Mode.threshold and not mode.for_labels(labels).may_reject:
         warnings.warn(
             "The threshold has no effect, since every text gets its best label. "
             "Set abstain, a fallback or multi-label as well.",

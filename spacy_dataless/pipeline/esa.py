@@ -15,7 +15,7 @@ from spacy_dataless.esa.titles import remember
 from spacy_dataless.esa.vector import ConceptVector
 from spacy_dataless.pipeline.base import Component, LazyIndex, Settings
 from spacy_dataless.pipeline.serialize import State
-from spacy_dataless.terms.docs import count_docs
+from spacy_dataless.terms.docs import encoded_docs
 from spacy_dataless.terms.extensions import VERDICTS, extension_key
 
 
@@ -53,7 +53,9 @@ class ConceptEmbedder(Component):
         return ConceptVector(**self._stored(self.index.vocabulary.count([string]))[0])
 
     def predict(self, docs: Sequence[Doc]) -> list[dict[str, Any]]:
-        return self._stored(count_docs(self.index.vocabulary, docs))
+        vocabulary = self.index.vocabulary
+        counts = vocabulary.count_encoded(encoded_docs(docs), len(docs))
+        return self._stored(vocabulary.matrix([counts]))
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[dict[str, Any]]) -> None:
         key = extension_key(self.settings.attribute)

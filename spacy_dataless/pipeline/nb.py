@@ -12,7 +12,12 @@ from spacy.training import Example
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.pipeline.base import Categorizer, LazyIndex, uses_index
+from spacy_dataless.pipeline.base import (
+    Categorizer,
+    LazyIndex,
+    uses_index,
+    warn_if_threshold_is_unused,
+)
 from spacy_dataless.pipeline.serialize import State
 
 _CONFIG_EXAMPLE = """
@@ -88,6 +93,7 @@ class TrainedCategorizer(Categorizer):
             given, label_set = read_examples(
                 as_source(examples, nlp), labels, self.settings.mode, strategy
             )
+            warn_if_threshold_is_unused(self.settings.mode, label_set)
             opened = LazyIndex(index, self.lang).open() if uses_index(representation) else None
             knowledge, encoder = DenseChoice(
                 dense, keep_encoder, label_prompt, text_prompt

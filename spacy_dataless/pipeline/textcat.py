@@ -1,7 +1,6 @@
 """`dataless_textcat`: `doc.cats` from the labels alone."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from spacy.training import Example
 from typing_extensions import Self
 
 from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.errors import DatalessError, DatalessWarning
+from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
@@ -24,6 +23,7 @@ from spacy_dataless.pipeline.base import (
     LazyIndex,
     ScoreFunction,
     uses_index,
+    warn_if_threshold_is_unused,
 )
 from spacy_dataless.pipeline.serialize import State
 
@@ -59,6 +59,7 @@ class NearestLabelCategorizer(Categorizer):
         self, nlp: Language, name: str, *, settings: TextcatSettings, scorer: ScoreFunction | None
     ) -> None:
         self._labels = _label_set(settings.labels, settings)
+        warn_if_threshold_is_unused(settings.mode, self._labels)
         super().__init__(nlp, name, settings=settings, scorer=scorer)
         self._index = LazyIndex(settings.index, self.lang)
         self._encoder: Encoder | None = None  # The kept one, whose source may be gone.
@@ -92,6 +93,7 @@ class NearestLabelCategorizer(Categorizer):
         from spacy_dataless.io.label_files import read_if_path
 
         label_set = LabelSet(read_if_path(labels), self.settings.fallback)
+        warn_if_threshold_is_unused(self.settings.mode, label_set)
         self._classifier, self._labels = self._compile(label_set), label_set
         self.settings = replace(self.settings, labels=None)
 
@@ -115,11 +117,14 @@ class NearestLabelCategorizer(Categorizer):
         index = None if "index" in overrides else state.index
         self._index = LazyIndex(settings.index, self.lang, index)
         self._encoder = model.head.encoder if model and model.head else None
-        labels = (
-            model.labels.to_mapping() if model and "labels" not in overrides else settings.labels
-        )
-        self._labels = _label_set(labels, settings)
-        self._set_classifier(model if overrides <= settings.ADJUSTABLE else None)
+        is_kept = overrides <= settings.ADJUSTABLE
+        if model is None or "labels" in overrides:
+            self._labels = _label_set(settings.labels, settings)
+        else:
+            self._labels = (
+                model.labels if is_kept else _label_set(model.labels.to_mapping(), settings)
+            )
+        self._set_classifier(model if is_kept else None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._labels is not None:  # A pickle must not depend on the index's folder.
@@ -127,8 +132,8 @@ class NearestLabelCategorizer(Categorizer):
         return super().__reduce__()
 
     def _compile(self, labels: LabelSet) -> Classifier:
-        if len(labels.classes) == 1 and not self.settings.mode.may_reject:
-            _object_to_lone_label(labels.class_names[0])
+        if len(labels.names) == 1 and not self.settings.mode.may_reject:
+            _refuse_a_list_as_one_label(labels.names[0])
         knowledge, encoder = self.settings.dense_choice().for_labels(
             self._knowledge(self.concept_index), labels, self.vocab, self._encoder
         )
@@ -140,11 +145,9 @@ def _label_set(labels: Labels | None, settings: TextcatSettings) -> LabelSet | N
     return None if labels is None else LabelSet(labels, settings.fallback)
 
 
-def _object_to_lone_label(name: str) -> None:
-    problem = f"{name!r} is the only label, so every text gets it."
+def _refuse_a_list_as_one_label(name: str) -> None:
     if len(parts := re.split(r"\s*[,;]\s*", name)) > 1:
         raise DatalessError(
-            f"{problem} If you mean {parts}, give each on its own: as an item of the list, "
-            "a line of the file, or a --label."
+            f"{name!r} is the only label. If you mean {parts}, give each on its own: as an item "
+            "of the list, a line of the file, or a --label."
         )
-    warnings.warn(f"{problem} Add another, or set abstain or a fallback.", DatalessWarning, 2)

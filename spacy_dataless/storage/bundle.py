@@ -18,7 +18,7 @@ from xxhash import xxh3_128_hexdigest as checksum
 from spacy_dataless.errors import DatalessError
 
 MANIFEST = "dataless.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Larger files are memory-mapped, and so shared between processes.
 MAPPED_BYTES = 32 * 2**20
 

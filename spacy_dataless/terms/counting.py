@@ -1,31 +1,46 @@
-"""Counting terms in strings.
+"""Counting terms, for strings, Docs, training, explanations and index building alike."""
 
-Text is cut into pieces, and each distinct piece is analysed once. A batch looks its pieces up by
-hash, in arrays; a short text, for which that is too much overhead, in a dict.
-"""
-
-import struct
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from spacy_dataless.terms.analysis import TEXT_BREAK, PieceAnalyser
-from spacy_dataless.terms.key_cache import KeyCache, KnownForms
-from spacy_dataless.terms.pieces import PUNCTUATION_TO_SPACE, Pieces
+from spacy_dataless.grouping import grouped
+from spacy_dataless.kernel.hashing import exact_table, keys_of
+from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
+from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT
+from spacy_dataless.terms.lookup import KnownForms, TermLookup
 from spacy_dataless.terms.policy import TermPolicy
+from spacy_dataless.terms.words import Words, encoded
 
-_BYTES_WORTH_ARRAYS = 4000
+CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
+_PAIR = re.compile(r"^(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?$", re.MULTILINE)
+
+
+def pair_term(first: str, second: str, replaces_second: bool) -> str:
+    """The term for two terms side by side. It counts in place of the one in brackets."""
+    return f"{first} [{second}]" if replaces_second else f"[{first}] {second}"
+
+
+class Counts(NamedTuple):
+    """Texts x terms, named as in a sparse matrix, which is slow to make."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    data: np.ndarray
+    foreign: np.ndarray  # For each text, whether it is in another language, and so has no terms.
 
 
 class Vocabulary:
     """Numbered terms. Other terms are skipped, or numbered as they come if it `grows`.
 
     A name that is not among the first `core` terms (by default, all those given) also counts
-    as those of its parts that are. `forms` only save time.
+    as those of its parts that are. Words within a shingle of `boilerplate` are skipped. `forms`
+    only save time.
     """
 
     def __init__(
@@ -36,40 +51,35 @@ class Vocabulary:
         core: int | None = None,
         grows: bool = False,
         forms: KnownForms | None = None,
+        boilerplate: np.ndarray | None = None,
     ) -> None:
-        self.policy, self.forms = policy, forms
+        self.policy, self.forms, self.boilerplate = policy, forms, boilerplate
         self.ids = dict(zip(terms, range(len(terms)), strict=True))
         self.core = len(terms) if core is None else core
-        self._analyser = PieceAnalyser(policy, self.ids, self.core, grows)
+        # For each term that was added by growing, the word in which it first came.
+        self.spellings: list[str] = []
+        self._grows = grows
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = {"core": self.core, "grows": self._analyser.grows, "forms": self.forms}
-        return partial(Vocabulary, **options), (self.policy, list(self.ids))  # type: ignore[arg-type]
+        options: dict[str, Any] = {"core": self.core, "grows": self._grows, "forms": self.forms}
+        restore = partial(Vocabulary, boilerplate=self.boilerplate, **options)
+        return restore, (self.policy, list(self.ids))
 
     def extended(
-        self, terms: Iterable[str] = (), *, core: int | None = None, grows: bool = False
+        self, terms: Iterable[str] = (), *, policy: TermPolicy | None = None, **changes: Any
     ) -> "Vocabulary":
         """A new vocabulary, with these terms after this one's."""
-        return Vocabulary(
-            self.policy, [*self.ids, *terms], core=core, grows=grows, forms=self.forms
-        )
-
-    @property
-    def spellings(self) -> list[str]:
-        """For each term that was added by growing, the word in which it first came."""
-        return self._analyser.spellings
-
-    @property
-    def pieces_seen(self) -> Iterable[bytes]:
-        """In order of first appearance, which puts common ones early."""
-        return self._analyser.keys()
+        options = {"forms": self.forms, "boilerplate": self.boilerplate, **changes}
+        return Vocabulary(policy or self.policy, [*self.ids, *terms], **options)
 
     @cached_property
-    def cache(self) -> KeyCache:
-        return KeyCache(self.forms)
+    def lookup(self) -> TermLookup:
+        return TermLookup(
+            self.policy, self.ids, self.forms, self.spellings if self._grows else None
+        )
 
     def places(self, terms: Sequence[str]) -> slice | np.ndarray:
         """The terms' ids, as a slice if they are the first ones, as an index's are."""
@@ -77,74 +87,72 @@ class Vocabulary:
             return slice(0, len(terms))
         return np.array([self.ids[term] for term in terms], np.intp)
 
-    def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """Each counted word as (start, end, term id)."""
-        analyser = self._analyser
-        analyser.trim()
-        for start, word in self.policy.words(text):
-            is_piece = word.isascii() and word.isalnum()
-            packed = analyser[word.encode()] if is_piece else analyser.pack_word(word)
-            for (term,) in struct.iter_unpack("i", packed):
-                yield start, start + len(word), term
+    def read(self, text: np.ndarray) -> Words:
+        """The words of encoded texts, with their codes."""
+        words = self.policy.find_words(text)
+        if self.boilerplate is not None:
+            from spacy_dataless.kernel.phrases import drop_boilerplate
+
+            words = Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
+        self.lookup(words)
+        if self._pairs is not None:
+            from spacy_dataless.kernel.phrases import join_pairs
+
+            join_pairs(words.rows, self._pairs)
+        return words
+
+    def count_words(self, words: Words, text_count: int) -> Counts:
+        size = len(words.rows)
+        offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
+        counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
+        slots = np.zeros(2 << (size + 8).bit_length(), np.int32)
+        kinds = OTHER_SCRIPT * self.policy.latin_only
+        size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
+        return Counts(offsets, ids[:size], counts[:size], foreign)
+
+    def count_encoded(self, text: np.ndarray, text_count: int) -> Counts:
+        return self.count_words(self.read(text), text_count)
 
     def count(self, texts: Sequence[str]) -> csr_array:
         """Texts x terms."""
-        encoded = [text.encode("utf-8", "replace") for text in texts]
-        if sum(map(len, encoded)) < _BYTES_WORTH_ARRAYS:
-            return self.count_ids(*self.find(TEXT_BREAK.join([*encoded, b""])))
-        pieces = Pieces(encoded)
+        groups = grouped(texts, len, CHARACTERS_AT_ONCE)
+        return self.matrix([self.count_encoded(encoded(group), len(group)) for group in groups])
 
-        def analyse(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            self._analyser.trim()
-            packed = list(map(self._analyser.__getitem__, pieces.at(positions)))
-            sizes = np.fromiter(map(len, packed), np.intp, len(packed))
-            return np.frombuffer(b"".join(packed), np.int32), sizes // 4
+    def matrix(self, blocks: Sequence[Counts]) -> csr_array:
+        if not blocks:
+            return csr_array((0, len(self)), dtype=np.float32)
+        offsets, ids, counts, _ = zip(*blocks, strict=True)
+        ends = np.concatenate([[0], *map(np.diff, offsets)]).cumsum(dtype=np.int32)
+        content = np.concatenate(counts), np.concatenate(ids), ends
+        return csr_array(content, shape=(len(ends) - 1, len(self)))
 
-        return self.count_ids(*self.cache.look_up(pieces.keys(), pieces.bounds, analyse))
+    def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Each counted word as (start, end, term id). A name's parts have the name's place."""
+        words = self.read(encoded([text]))
+        if self.count_words(words, 1).foreign[0]:
+            return iter(())
+        terms = (words.rows[:, CODE] >> TERM_SHIFT) - 1
+        counted = terms >= 0
+        starts, ends = words.character_spans()[words.wholes()[counted]].T.tolist()
+        return zip(starts, ends, terms[counted].tolist(), strict=True)
 
-    def count_many(self, texts: Sequence[str], at_once: int = 1000) -> csr_array:
-        """The same in blocks, which keeps the scratch memory small."""
-        blocks = [self.count(texts[at : at + at_once]) for at in range(0, len(texts) or 1, at_once)]
-        for block in blocks:
-            block.resize((block.shape[0], len(self)))
-        return vstack(blocks, format="csr")
+    def known_forms(self, words: Iterable[str]) -> KnownForms:
+        """Those of the words whose own term is among these."""
+        found = {word: self.ids.get(self.policy.term(word), -1) for word in words}
+        found = {word: term for word, term in found.items() if term >= 0}
+        return KnownForms(keys_of(list(found)), np.array(list(found.values()), np.int32))
 
-    def pack_text(self, text: str) -> bytes:
-        """The text's term ids, in order, as int32."""
-        return self._pack(text.encode("utf-8", "replace"))
+    @cached_property
+    def _shingles(self) -> np.ndarray:
+        assert self.boilerplate is not None
+        return exact_table(self.boilerplate, 0)
 
-    def find(self, encoded: bytes) -> tuple[np.ndarray, np.ndarray]:
-        """The term ids in texts that each end with TEXT_BREAK, and how many each text has."""
-        ids = np.frombuffer(self._pack(encoded), np.int32)
-        is_term = ids >= 0
-        lengths = np.flatnonzero(~is_term)
-        lengths[1:] -= lengths[:-1] + 1
-        return ids[is_term], lengths
+    @cached_property
+    def _pairs(self) -> np.ndarray | None:
+        if not (pairs := [_PAIR.match(term) for term in self.ids if " " in term]):
+            return None
+        from spacy_dataless.kernel.phrases import pair_key
 
-    def count_ids(self, ids: np.ndarray, lengths: np.ndarray) -> csr_array:
-        first_keys = np.arange(len(lengths) + 1) << 32
-        keys = first_keys[:-1].repeat(lengths)
-        keys |= ids
-        keys.sort()
-        changes = np.ones(len(keys) + 1, bool)
-        np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
-        bounds = changes.nonzero()[0]
-        counts = (bounds[1:] - bounds[:-1]).astype(np.float32)
-        keys = keys[bounds[:-1]]
-        offsets = keys.searchsorted(first_keys).astype(np.int32)
-        return csr_array((counts, keys.astype(np.int32), offsets), shape=(len(lengths), len(self)))
-
-    def known_forms(self, pieces: Iterable[bytes]) -> KnownForms:
-        """Those of the pieces that are one word each, with its own term among these."""
-        found = {}
-        for piece in pieces:
-            word = piece.decode(errors="replace")
-            is_one_word = piece.isalnum() or [*self.policy.words(word)] == [(0, word)]
-            if is_one_word and len(piece) < 32 and (term := self.policy.term(word)) in self.ids:
-                found[piece] = self.ids[term]
-        return KnownForms(Pieces(list(found)).keys(), np.array(list(found.values()), np.int32))
-
-    def _pack(self, encoded: bytes) -> bytes:
-        self._analyser.trim()
-        pieces = encoded.translate(PUNCTUATION_TO_SPACE).split()
-        return b"".join(map(self._analyser.__getitem__, pieces))
+        ids, found = self.ids, list(filter(None, pairs))
+        keys = np.array([pair_key(ids[pair[2]], ids[pair[3]]) for pair in found], np.uint64)
+        return exact_table(keys, np.array([2 * ids[pair[0]] + (not pair[1]) for pair in found]))

@@ -6,21 +6,21 @@ cannot afford.
 
 from collections.abc import Callable
 
-_NEGATIONS = frozenset({
+NEGATIONS = frozenset({
     "ain", "aren", "cannot", "cant", "couldn", "didn", "didnt", "doesn", "doesnt", "don", "dont",
     "hadn", "hasn", "haven", "isn", "isnt", "shouldn", "wasn", "weren", "wouldn",
 })  # fmt: skip
 _VERB_ENDINGS = frozenset({"", "e", "d", "ed", "ng", "ing"})
 _DOUBLED_ENDINGS = ("ed", "ing")
-_LAST_LETTERS = "degisy"  # A word that ends otherwise comes out unchanged, so it skips Snowball.
+LAST_LETTERS = "degisy"  # A word that ends otherwise comes out unchanged, so it skips Snowball.
 
 
 def inflection_stemmer(snowball: Callable[[str], str]) -> Callable[[str], str]:
     def stem(word: str) -> str:
         """Snowball's stem if it took off an inflection, or else the word in the singular."""
-        if word in _NEGATIONS:
+        if word in NEGATIONS:
             return "not"
-        if (last := word[-1]) not in _LAST_LETTERS:
+        if (last := word[-1]) not in LAST_LETTERS:
             return word
         root = snowball(word)
         singular = _singular(word) if last == "s" else word

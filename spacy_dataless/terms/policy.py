@@ -1,34 +1,22 @@
 """The term policy: which words a text holds, and the term that each one counts as."""
 
+import string
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import regex
+import numpy as np
 import Stemmer
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.terms import languages
-from spacy_dataless.terms.english import inflection_stemmer
+from spacy_dataless.kernel.terms import LONGEST_WORD
+from spacy_dataless.terms import english, languages
+from spacy_dataless.terms.words import Words, encoded, find_words, listed
 
 STOP_MARK = "_"
-LONGEST_WORD = 64
 
-# Within ASCII, only these marks can be part of a word; pieces.py relies on it.
-JOINING_MARKS = ".-+#&"
-_WORD = regex.compile(
-    r"""
-      \p{Latin}\p{M}* (?: \.\p{Latin}\p{M}*+ (?![\p{L}\p{N}]) )+                  # U.S.
-    | (?: \.NET | (?i: (?<= (?<![\p{L}\p{M}\p{N}.]) (?:asp|vb|ado)? ) \.net ) ) (?![\p{L}\p{N}])
-    | [A-Za-z] (?: \+\+ | \#(?!\p{L}) )                                           # C++, C#
-    | [A-Za-z]{1,2} & [A-Za-z] (?![\p{L}\p{M}\p{N}])                              # R&D
-    | (?: [euvxEUVX]-(?=[a-zA-Z]{3}) )?                                           # e-mail
-      [\p{L}\p{N}] [\p{L}\p{M}\p{N}\u00ad\u200c\u200d]*
-    """,
-    regex.VERBOSE,
-)
 _SILENT = dict.fromkeys(map(ord, "-\u00ad\u200c\u200d"))
 _TURKIC_CAPITALS = {ord("I"): "ı", ord("İ"): "i"}
 
@@ -42,6 +30,10 @@ class TermPolicy:
     stop_words: frozenset[str]
     acronyms: frozenset[str]  # Kept when in capitals, though they spell a stop word.
     segmenter: str | None  # For languages written without spaces.
+    # The rest is off in an index, and in any model of format 1.
+    skips_addresses: bool = False  # Mail and web addresses, and @names, hold no words.
+    foreign_words: frozenset[str] = frozenset()  # These show that a text is in another language.
+    latin_only: bool = False  # So does any word in another script.
 
     @classmethod
     def for_language(cls, lang: str, segmenter: str | None = None) -> "TermPolicy":
@@ -55,30 +47,50 @@ class TermPolicy:
         )
 
     def to_json(self) -> dict[str, Any]:
+        optional = {
+            "skips_addresses": self.skips_addresses,
+            "foreign_words": " ".join(sorted(self.foreign_words)),
+            "latin_only": self.latin_only,
+        }
         return {
             "lang": self.lang,
             "stemmer": self.stemmer,
             "stop_words": sorted(self.stop_words),
             "acronyms": sorted(self.acronyms),
             "segmenter": self.segmenter,
-        }
+        } | {name: value for name, value in optional.items() if value}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "TermPolicy":
         sets = {key: frozenset(saved[key]) for key in ("stop_words", "acronyms")}
+        sets["foreign_words"] = frozenset(saved.get("foreign_words", "").split())
         return cls(**{**saved, **sets})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TermPolicy.from_json, (self.to_json(),)
 
-    def words(self, text: str) -> Iterator[tuple[int, str]]:
-        """Each word with its offset. No word depends on anything beyond the nearest spaces."""
-        for match in _WORD.finditer(text):
-            if self.segmenter is None or match[0].isascii():
-                yield match.start(), match[0]
-            else:
-                for offset, word in languages.segment(match[0], self.lang, self.segmenter):
-                    yield match.start() + offset, word
+    def find_words(self, text: np.ndarray) -> Words:
+        return find_words(text, self.lang, self.segmenter, self.skips_addresses)
+
+    def words(self, text: str) -> list[tuple[int, str]]:
+        """Each word with its offset."""
+        return listed(text, self.find_words(encoded([text])), parts=False)
+
+    def name_parts(self, word: str) -> list[str]:
+        """The words in a name such as NHibernate or linq2sql; none for a plain word."""
+        return [part for _, part in listed(word, self.find_words(encoded([word])), parts=True)]
+
+    @property
+    def changed_endings(self) -> str | None:
+        """An ASCII word that ends in no such letter is its own term in lower case, or irregular."""
+        if self.lang in languages.TURKIC:
+            return None
+        by_stemmer = {None: "", "english": english.LAST_LETTERS}
+        return by_stemmer.get(self.stemmer, string.ascii_lowercase)
+
+    @property
+    def irregular_words(self) -> frozenset[str]:
+        return self.stop_words | english.NEGATIONS
 
     @cached_property
     def term(self) -> Callable[[str], str]:
@@ -116,7 +128,7 @@ def _stemmer(name: str | None) -> Callable[[str], str]:
             f"The installed PyStemmer has no {name} stemmer. Run: pip install --upgrade pystemmer"
         ) from None
     if name == "english":
-        return inflection_stemmer(snowball)
+        return english.inflection_stemmer(snowball)
     return lambda word: snowball(word) or word
 
 

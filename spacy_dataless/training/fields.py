@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.models.classifier import check_lengths
+from spacy_dataless.models.classifier import check_length
 from spacy_dataless.models.table import Table, weights_and_lengths
 from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.merging import MergedTerms, added, renumbered
@@ -27,9 +27,9 @@ class CountedTexts:
 
 
 def count_texts(known: Vocabulary, texts: Sequence[str]) -> CountedTexts:
-    check_lengths(texts)
+    check_length(max(map(len, texts), default=0))
     vocabulary = known.extended(grows=True)
-    counts = vocabulary.count_many(texts)
+    counts = vocabulary.count(texts)
     return CountedTexts(counts, list(vocabulary.ids)[len(known) :], vocabulary.spellings)
 
 

@@ -63,7 +63,9 @@ def read_examples(
             'gold "cats"; in Python, pairs such as ("a text", "its label") work too.'
         )
     if labels is None and examples:
-        labels = sorted({name for example in examples for name in example.labels})
+        # The examples say what these names mean, "other" as much as any.
+        found = sorted({name for example in examples for name in example.labels})
+        return examples, LabelSet(found, mode.fallback, literal=True)
     return examples, LabelSet(labels, mode.fallback)
 
 
@@ -71,12 +73,11 @@ def train_classifier(
     lesson: Lesson, processes: int | None = None, scheduler: str | None = None
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the record of its training."""
-    labels, mode, strategy = lesson.labels, lesson.mode, lesson.strategy
+    labels, strategy = lesson.labels, lesson.strategy
+    mode = lesson.mode.for_labels(labels)
     names = labels.class_names
     if mode.may_reject:
         names += (labels.fallback or NONE_OF_THESE,)
-    if len(names) < 2:
-        raise DatalessError("Training needs two labels or more, or else one and a fallback.")
     if lesson.knowledge.index is None and "words" not in strategy.views:
         raise DatalessError(
             'The view "concepts" needs an index. Leave the representation at "esa".'

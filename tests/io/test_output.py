@@ -14,7 +14,7 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.gold import gold_labels
 from spacy_dataless.io.output import open_output, write_rows
-from spacy_dataless.models.predictions import NO_LABEL, Predictions
+from spacy_dataless.models.predictions import Predictions
 
 LABELS = ('50% "off"', "-b")
 CATS = {'50% "off"': 0.25, "-b": 0.75}
@@ -26,9 +26,11 @@ def classify(source, target, labels=LABELS, **options):
     with open_output(target, corpus, **options) as output:
         for batch in corpus.batches():
             scores = np.resize([0.25, 0.75], (len(batch), len(labels)))
-            best = np.array([1 if text else NO_LABEL for text in batch.texts])
+            best = np.array([1 if text else -1 for text in batch.texts])
             format_, batch = pickle.loads(pickle.dumps((output.format, batch)))
-            output.write(format_(batch, Predictions(labels, scores, best, best)))
+            output.write(
+                format_(batch, Predictions(labels, scores, np.c_[best, best, best], False))
+            )
     return target
 
 

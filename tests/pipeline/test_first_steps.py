@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spacy_dataless
-from spacy_dataless import DatalessError, DatalessWarning
+from spacy_dataless import DatalessError
 
 
 @pytest.fixture
@@ -31,8 +31,6 @@ def test_labels_from_a_file(component, tmp_path):
 def test_a_list_typed_as_one_label(component, dataless, examples):
     with pytest.raises(DatalessError, match=r"\['tea', 'bread'\]"):
         component.set_labels(["tea, bread"])
-    with pytest.warns(DatalessWarning, match="every text gets it"):
-        component.set_labels(["tea"])
     for option in ("--label", "--labels"):
         result = dataless("classify", examples / "headlines.txt", option, "sports,space")
         assert result.exit_code == 1 and "--label" in result.output

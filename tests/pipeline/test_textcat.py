@@ -110,7 +110,7 @@ def test_odd_labels_match(textcat, verdict, representation):
 
 
 def test_an_unknown_label_is_reported_by_name(textcat):
-    with pytest.warns(DatalessWarning, match="no word of 'other', 'xqzt'"):
+    with pytest.warns(DatalessWarning, match="no word of 'xqzt', so"):
         textcat(["sports", "xqzt", "other"])("text")
 
 

@@ -41,7 +41,7 @@ def test_a_damaged_file_is_named(folder, name):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 2}, "Upgrade"), ({"settings": {"a": 2}}, "altered")]
+    ("change", "message"), [({"format": 99}, "Upgrade"), ({"settings": {"a": 2}}, "altered")]
 )
 def test_a_changed_manifest_is_refused(folder, change, message):
     (folder / MANIFEST).write_text(json.dumps(BUNDLE.manifest | change))

@@ -1,34 +1,61 @@
+import pickle
+import re
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
+import regex
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.strings import hash_string
 from spacy.tokens import Doc
 
-from spacy_dataless.terms import analysis, counting, key_cache
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.docs import count_docs
-from spacy_dataless.terms.pieces import Pieces
+from spacy_dataless.kernel.hashing import keys_of
+from spacy_dataless.terms import docs as docs_module
+from spacy_dataless.terms import lookup, stem_filter
+from spacy_dataless.terms.counting import Vocabulary, pair_term
+from spacy_dataless.terms.docs import encoded_docs
+from spacy_dataless.terms.languages import STEMMERS
 from spacy_dataless.terms.policy import TermPolicy
+from spacy_dataless.terms.words import encoded
 
 POLICY = TermPolicy.for_language("en")
 NLP = spacy.blank("en")
 FRAGMENTS = [
-    *"C c e U S x 10 km NET net asp mail cannot dogs Dog IT agent é e\u0301 語 ß 🙂".split(),  # noqa: SIM905
-    *" .-+#&,'’_/\n\u00a0\u00ad",
+    *"C c e U S x 10 km NET net asp vb mail cannot dogs Dog IT agent é É e\u0301 語 ß 🙂 𝐀".split(),  # noqa: SIM905
+    *" .-+#&,'’_/@\n\u00a0\u00ad",
     *("++", "--", "'s", "\n\n ", "ab", "1"),
     "a" * 50,
 ]
 TEXTS = st.lists(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=2)).map("".join))
+# Independent references: what format 1 was built with.
+WORD = regex.compile(
+    r"""
+      \p{Latin}\p{M}* (?: \.\p{Latin}\p{M}*+ (?![\p{L}\p{N}]) )+
+    | (?: \.NET | (?i: (?<= (?<![\p{L}\p{M}\p{N}.]) (?:asp|vb|ado)? ) \.net ) ) (?![\p{L}\p{N}])
+    | [A-Za-z] (?: \+\+ | \#(?!\p{L}) )
+    | [A-Za-z]{1,2} & [A-Za-z] (?![\p{L}\p{M}\p{N}])
+    | (?: [euvxEUVX]-(?=[a-zA-Z]{3}) )? [\p{L}\p{N}] [\p{L}\p{M}\p{N}\u00ad\u200c\u200d]*
+    """,
+    regex.VERBOSE,
+)
+NAME_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+|[a-z]{2,}")
+
+
+def reference(text):
+    return [(match.start(), match[0]) for match in WORD.finditer(text)]
 
 
 def bags(vocabulary, counts):
     terms = list(vocabulary.ids)
     return [{terms[i]: row[i] for i in row.nonzero()[0]} for row in counts.toarray()]
+
+
+def bag(vocabulary, text):
+    return bags(vocabulary, vocabulary.count([text]))[0]
 
 
 def test_counts_by_hand():
@@ -37,78 +64,112 @@ def test_counts_by_hand():
     assert counts.toarray().tolist() == [[2, 1], [0, 0], [0, 0], [0, 1]]
 
 
-@settings(max_examples=300)
+@settings(max_examples=400)
 @given(TEXTS)
-def test_every_fast_path_counts_what_the_policy_finds(texts):
-    expected = [Counter(POLICY.terms(text)) for text in texts]
-    vocabulary = Vocabulary(POLICY, grows=True)
-    assert bags(vocabulary, vocabulary.count(texts)) == expected
-    assert bags(vocabulary, vocabulary.count([*texts, " " * 5000]))[:-1] == expected
-    assert bags(vocabulary, count_docs(vocabulary, list(NLP.pipe(texts)))) == expected
+def test_the_kernel_finds_and_counts_the_words_of_the_reference(texts):
+    assert list(map(POLICY.words, texts)) == list(map(reference, texts))
+    expected = [Counter(POLICY.term(word) for _, word in reference(text)) for text in texts]
+    growing = Vocabulary(POLICY, grows=True)
+    assert bags(growing, growing.count(texts)) == expected
+    fixed = Vocabulary(POLICY, list(growing.ids), core=0)
+    for _ in ("cold", "cached"):
+        assert bags(fixed, fixed.count(texts)) == expected
 
 
-@given(st.lists(st.sampled_from(FRAGMENTS), min_size=1), st.randoms())
-def test_any_tokenization_of_a_text_counts_alike(words, random):
-    doc = Doc(NLP.vocab, words, [random.random() < 0.3 for _ in words])
-    vocabulary = Vocabulary(POLICY, grows=True)
-    assert bags(vocabulary, count_docs(vocabulary, [doc])) == [Counter(POLICY.terms(doc.text))]
+def test_every_mix_of_marks_and_words():
+    parts = ["e", "ab", "mail", "net", "NET", "asp", "1", "C", "é", "\u0301", *".-#&+ "]
+    text = "\n".join(map("".join, product(parts, repeat=4)))
+    assert POLICY.words(text) == reference(text)
 
 
-def test_marks_between_words_count_as_the_policy_says():
-    parts = ["e", "ab", "mail", "net", "asp", "1", "C", ".", "-", "#", "&", "'s"]
-    docs = [Doc(NLP.vocab, words, [False] * 4) for words in map(list, product(parts, repeat=4))]
-    texts, vocabulary = [doc.text for doc in docs], Vocabulary(POLICY, grows=True)
-    found = count_docs(vocabulary, docs), vocabulary.count(texts)
-    expected = [sorted(map(vocabulary.ids.get, POLICY.terms(text))) for text in texts]
-    for counts in found:
-        ids = counts.indices.repeat(counts.data.astype(int))
-        rows = np.split(ids, counts.sum(axis=1).astype(int).cumsum()[:-1])
-        assert [row.tolist() for row in rows] == expected
+@settings(max_examples=300)
+@given(st.text("abAB1", min_size=1, max_size=36))
+def test_the_parts_of_names(word):
+    is_plain = word.isalpha() and (word[1:].islower() or word.isupper())
+    expected = [] if is_plain or len(word) > 32 else NAME_PART.findall(word)
+    assert POLICY.name_parts(word) == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=60)), st.randoms())
+def test_any_tokenization_of_a_text_is_spelled_as_the_text(documents, random):
+    docs = [Doc(NLP.vocab, words, [random.random() < 0.3 for _ in words]) for words in documents]
+    assert encoded_docs(docs).tobytes() == encoded([doc.text for doc in docs]).tobytes()
 
 
 def test_docs_from_different_vocabularies_share_a_batch():
-    vocabulary = Vocabulary(POLICY, ["dog", "cat"])
-    docs = [NLP("dogs"), spacy.blank("en")("cats")]
-    assert count_docs(vocabulary, docs).toarray().tolist() == [[1, 0], [0, 1]]
+    docs = [NLP("dogs " * 50), spacy.blank("en")("quokkas")]
+    for _ in range(2):
+        assert encoded_docs(docs).tobytes() == encoded([doc.text for doc in docs]).tobytes()
 
 
-def test_pieces_hash_as_spacy_hashes_tokens():
+def test_keys_are_those_that_format_1_saved():
     words = ["é" + "a" * length for length in range(46)]
-    keys = Pieces([" ".join(words).encode()]).keys()
-    assert keys.tolist() == list(map(hash_string, words))
-
-
-def test_long_pieces_that_begin_alike_have_different_keys():
-    words = [b"a" * 100 + b"-dog", b"a" * 100 + b"-cat"]
-    assert len(set(Pieces(words).keys().tolist())) == 2
+    assert keys_of(words).tolist() == list(map(hash_string, words))
 
 
 def test_an_unknown_name_counts_as_its_known_parts():
-    vocabulary = Vocabulary(POLICY, ["hibernate", "sql", "sharepoint", "point"])
-    vocabulary = Vocabulary(POLICY, POLICY.terms(" ".join(vocabulary.ids)))
+    vocabulary = Vocabulary(POLICY, POLICY.terms("hibernate sql sharepoint point"))
     counts = vocabulary.count(["NHibernate linq2sql", "SharePoint"])
     assert counts.toarray().tolist() == [[1, 1, 0, 0], [0, 0, 1, 0]]
-    assert list(vocabulary.locate("my NHibernate")) == [(3, 13, 0)]
+    assert list(vocabulary.locate("mÿ NHibernate SharePoint")) == [(3, 13, 0), (14, 24, 2)]
+
+
+def test_a_part_adds_no_term_and_hides_none():
+    vocabulary = Vocabulary(POLICY, ["dog"], grows=True)
+    assert bag(vocabulary, "DogZorb") == {"dog": 1, "dogzorb": 1}
+    assert bag(vocabulary, "DogZorb Zorb") == {"dog": 1, "dogzorb": 1, "zorb": 1}
 
 
 def test_known_forms_change_nothing():
-    plain = Vocabulary(POLICY, ["dog", "run"])
-    forms = plain.known_forms([b"Dogs", b"running", b"the", b"dog-run", b"RunDog"])
+    forms = Vocabulary(POLICY, ["dog", "run"]).known_forms(["Dogs", "running", "the", "RunDog"])
     assert forms.terms.tolist() == [0, 1]
-    texts = ["Dogs running the dog-run RunDog " * 200]
     warm = Vocabulary(POLICY, ["dog", "run"], forms=forms)
-    assert warm.count(texts).toarray().tolist() == [[600, 600]]
+    assert bag(warm, "Dogs running the dog-run RunDog " * 200) == {"dog": 600, "run": 600}
 
 
-@pytest.mark.parametrize("through_docs", [False, True])
-def test_full_caches_forget_and_stay_right(monkeypatch, through_docs):
-    monkeypatch.setattr(key_cache, "_SLOTS", 4)
-    monkeypatch.setattr(key_cache, "_POOL", 8)
-    monkeypatch.setattr(analysis, "_MOST_PIECES", 50)
-    monkeypatch.setattr(counting, "_BYTES_WORTH_ARRAYS", 0)
-    vocabulary = Vocabulary(POLICY, [f"w{number}" for number in range(20)])
+def test_full_caches_forget_and_stay_right(monkeypatch):
+    monkeypatch.setattr(lookup, "_CACHED_FORMS", 4)
+    monkeypatch.setattr(docs_module, "_MOST_TOKENS", 100)
+    monkeypatch.setattr(docs_module, "_spellings", docs_module._Spellings())
+    vocabulary = Vocabulary(POLICY, [f"{letter}og" for letter in "bcdfhjlm"])
     for turn in range(10):
-        text = " ".join(f"w{number} new{turn}x{number}" for number in range(20))
-        counts = count_docs(vocabulary, [NLP(text)]) if through_docs else vocabulary.count([text])
-        assert np.array_equal(counts.toarray(), np.ones((1, 20)))
-        assert len(list(vocabulary.pieces_seen)) < 100
+        text = " ".join(f"{term}s new{turn}x{term} " * 3 for term in vocabulary.ids)
+        counts = vocabulary.count_encoded(encoded_docs([NLP(text)]), 1)
+        assert np.array_equal(vocabulary.matrix([counts]).toarray(), np.full((1, 8), 3))
+
+
+@pytest.mark.parametrize("lang", [c for c, name in STEMMERS.items() if name in stem_filter._REACH])
+def test_the_stem_filter_loses_no_word(lang):
+    language = spacy.util.get_lang_class(lang)
+    policy = replace(TermPolicy.for_language(lang), stop_words=frozenset())
+    words = [word for _, word in policy.words(" ".join(sorted(language.Defaults.stop_words)))]
+    words += [word.upper() for word in words]
+    for word in words[:: 1 + len(words) // 150]:
+        vocabulary = Vocabulary(policy, [policy.term(word)])
+        assert vocabulary.count([word]).sum() == 1, word
+
+
+def test_a_hashed_term_matches_its_words_and_does_not_spell_them():
+    terms = lookup.hashed(POLICY.terms("zorbing quax é9"))
+    vocabulary = pickle.loads(pickle.dumps(Vocabulary(POLICY, ["dog", *terms])))
+    assert all(re.fullmatch("#[0-9a-f]{16}", term) for term in terms)
+    assert vocabulary.count(["Zorbs QUAX, zorb É9 quix"]).toarray().tolist() == [[0, 2, 1, 1]]
+
+
+def test_addresses_hold_no_words():
+    vocabulary = Vocabulary(replace(POLICY, skips_addresses=True), grows=True)
+    text = "Ask <jo.ann@my-dog.org>, @cat or https://a.example/dog?x=1 (www.dog.net) @ home 語ü@b.c"
+    assert bag(vocabulary, text).keys() == {"ask", "_or", "home", "語ü"}
+
+
+def test_a_pair_counts_in_place_of_one_of_its_words():
+    after, before = pair_term("type", "1", True), pair_term("2", "bed", False)
+    vocabulary = Vocabulary(POLICY, ["type", "1", "2", "bed", after, before])
+    assert bag(vocabulary, "Type 1, 1 type 2 beds") == {
+        "type": 2,
+        after: 1,
+        "1": 1,
+        before: 1,
+        "bed": 1,
+    }
+    assert bags(vocabulary, vocabulary.count(["type", "1"])) == [{"type": 1}, {"1": 1}]

@@ -193,7 +193,6 @@ def test_scores_are_graded(news, news_labels):
         (["tea"] * 9, {"shares": {"nope": 0.5}}, "'nope' is not in the label set"),
         (["tea"] * 9, {"shares": {"music": -1}}, "from 0 to 1"),
         (["tea"] * 9, {"strategy": "magic"}, "no strategy 'magic'"),
-        (["tea"] * 9, {"labels": ["tea"]}, "two labels"),
     ],
 )
 def test_mistakes_name_the_cause(fit, corpus, options, message):

@@ -1,0 +1,68 @@
+"""How the loops are compiled, and the two machine instructions that Python cannot spell."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+# Without reference counting (`_nrt`), passing an array to a helper costs nothing.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def given(element: Any, dimensions: int = 1) -> Any:
+    """The type of an array that a loop only reads, and which may be a mapped file."""
+    return types.Array(element, dimensions, "C", readonly=True)
+
+
+def filled(element: Any, dimensions: int = 1) -> Any:
+    return types.Array(element, dimensions, "C")
+
+
+def compiled(*arguments: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Compile on import, so that no thread or forked process has to."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        # Numba's cache notices changes to a loop's own file, but not to its helpers' files.
+        function.__qualname__ += f"_{_SOURCES}"
+        try:
+            return numba.njit(arguments, cache=True, **_OPTIONS, **options)(function)
+        except (RuntimeError, OSError):  # No folder can be written, so each process compiles.
+            return numba.njit(arguments, **_OPTIONS, **options)(function)
+
+    return decorate
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """A function that only other loops call."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def eight_bytes(context: Any, text: Any, at: Any) -> Any:
+    """`text[at : at + 8]` as one little-endian number."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        pointer = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(64).as_pointer())
+        return builder.load(pointer, align=1)
+
+    return types.uint64(text, types.int64), emit
+
+
+@intrinsic
+def trailing_zeros(context: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
+_SOURCES = hashlib.blake2b(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))),
+    digest_size=4,
+).hexdigest()

@@ -1,0 +1,101 @@
+"""Hashes of words, and tables from hashes to small numbers.
+
+A slot is one 64-bit number: the top of a hash, and the value below it. So a thread that reads
+while another writes sees a whole entry or none, and no lock is needed.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import int64, uint8, uint64
+
+from spacy_dataless.kernel.compiling import compiled, eight_bytes, filled, given, helper
+
+ABSENT = -1
+VALUE_BITS = 26
+PADDING = b" " * 16  # After a text, so that a loop can read a little beyond its last word.
+LOWER_CASE = 0x2020202020202020  # Set on ASCII letters and digits, these bits fold their case.
+# A cache looks at a few slots and then overwrites. An exact table is never more than half full.
+CACHE_PROBES, EXACT_PROBES = 8, 1 << 30
+
+_VALUE = np.uint64(2**VALUE_BITS - 1)
+_MULTIPLIER, _SHIFT = np.uint64(0xC6A4A7935BD1E995), np.uint64(47)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)], np.uint64)
+
+
+@helper
+def mixed(key: np.uint64) -> np.uint64:
+    key = (key ^ key >> _SHIFT) * _MULTIPLIER
+    return key ^ key >> _SHIFT
+
+
+@helper
+def word_key(text: np.ndarray, start: int, end: int, folding: int) -> np.uint64:
+    """MurmurHash64A with the seed 1. Saved files hold these keys, so it can never change."""
+    key = uint64(1) ^ uint64(end - start) * _MULTIPLIER
+    while end - start >= 8:
+        block = (eight_bytes(text, start) | uint64(folding)) * _MULTIPLIER
+        key = (key ^ (block ^ block >> _SHIFT) * _MULTIPLIER) * _MULTIPLIER
+        start += 8
+    rest = (eight_bytes(text, start) | uint64(folding)) & _FIRST_BYTES[uint64(end - start)]
+    return mixed((key ^ rest) * (_MULTIPLIER if end > start else uint64(1)))
+
+
+@helper
+def slot_of(table: np.ndarray, key: np.uint64, probes: int) -> np.uint64:
+    """Where the key is, or else where it should go."""
+    mask = uint64(len(table) - 1)
+    slot = key & mask
+    while probes:
+        entry = table[slot]
+        if (entry ^ key) <= _VALUE or not entry:
+            return slot
+        slot = (slot + uint64(1)) & mask
+        probes -= 1
+    return key & mask
+
+
+@helper
+def value_of(table: np.ndarray, key: np.uint64, probes: int) -> int:
+    entry = table[slot_of(table, key, probes)] ^ key & ~_VALUE
+    return int64(entry) if entry <= _VALUE else ABSENT
+
+
+@helper
+def put(table: np.ndarray, key: np.uint64, value: int, probes: int) -> None:
+    table[slot_of(table, key, probes)] = key & ~_VALUE | uint64(value)
+
+
+@compiled(filled(uint64), given(uint64), given(int64), int64)
+def put_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray, probes: int) -> None:
+    for at in range(len(keys)):
+        put(table, keys[at], values[at], probes)
+
+
+@compiled(given(uint8), filled(uint64))
+def _line_keys(text: np.ndarray, keys: np.ndarray) -> None:
+    start = 0
+    for line in range(len(keys)):
+        end = start
+        while text[end] != 10:
+            end += 1
+        keys[line] = word_key(text, start, end, int64(0))
+        start = end + 1
+
+
+def keys_of(words: Sequence[str]) -> np.ndarray:
+    keys = np.empty(len(words), np.uint64)
+    _line_keys(np.frombuffer("\n".join(words).encode() + b"\n" + PADDING, np.uint8), keys)
+    return keys
+
+
+def empty_table(count: int) -> np.ndarray:
+    """With room for this many entries."""
+    return np.zeros(2 << count.bit_length(), np.uint64)
+
+
+def exact_table(keys: np.ndarray, values: np.ndarray | int) -> np.ndarray:
+    """Of two values for one key, the later stays."""
+    table = empty_table(len(keys))
+    put_all(table, keys, np.full(len(keys), values, np.int64), EXACT_PROBES)
+    return table

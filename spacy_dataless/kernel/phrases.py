@@ -1,0 +1,96 @@
+"""The loops over neighbouring words, which only some models need: pairs and boilerplate."""
+
+import numpy as np
+from numba import int32, int64, uint8, uint64
+
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.hashing import (
+    ABSENT,
+    EXACT_PROBES,
+    LOWER_CASE,
+    mixed,
+    value_of,
+    word_key,
+)
+from spacy_dataless.kernel.terms import ASK, TERM_SHIFT
+from spacy_dataless.kernel.words import CODE, END, HAS_DIGIT, KIND, PART, START, TEXT_END
+
+SHINGLE_WORDS = 4
+_PRIME = np.uint64(0x9E3779B97F4A7C15)
+
+
+@compiled(int64, int64)
+def pair_key(first: int, second: int) -> np.uint64:
+    return mixed(uint64(first + 1 << 32 | second) * _PRIME)
+
+
+@compiled(filled(int32, 2), given(uint64))
+def join_pairs(words: np.ndarray, pairs: np.ndarray) -> None:
+    """Give one word of each known pair the pair's term in place of its own.
+
+    A pair's value is twice its term's id, plus one if that word is the second.
+    """
+    last_row, last = 0, -1
+    for row in range(len(words)):
+        if not words[row, KIND] & PART:
+            term = (words[row, CODE] >> TERM_SHIFT) - 1
+            if term >= 0 and last >= 0:
+                value = value_of(pairs, pair_key(last, term), int64(EXACT_PROBES))
+                if value != ABSENT:
+                    chosen = row if value & 1 else last_row
+                    words[chosen, CODE] = words[chosen, CODE] & ASK | (value >> 1) + 1 << TERM_SHIFT
+                    term = -1 if value & 1 else term
+            last_row, last = row, term
+
+
+@helper
+def _shingle_word(text: np.ndarray, words: np.ndarray, row: int) -> np.uint64:
+    """All numbers are alike, since a template changes them. A text's end is a word too."""
+    if words[row, KIND] & HAS_DIGIT:
+        return _PRIME
+    return word_key(text, int64(words[row, START]), int64(words[row, END]), int64(LOWER_CASE))
+
+
+@compiled(given(uint8), given(int32, 2), filled(uint64))
+def word_keys(text: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
+    for row in range(len(words)):
+        keys[row] = _shingle_word(text, words, row)
+
+
+@helper
+def _shingle(first: np.uint64, second: np.uint64, third: np.uint64, last: np.uint64) -> np.uint64:
+    return mixed(((first * _PRIME + second) * _PRIME + third) * _PRIME + last)
+
+
+@compiled(given(uint64), filled(uint64))
+def shingle_keys(keys: np.ndarray, shingles: np.ndarray) -> None:
+    """The key of each run of four words, from the words' keys."""
+    for at in range(len(shingles)):
+        shingles[at] = _shingle(keys[at], keys[at + 1], keys[at + 2], keys[at + 3])
+
+
+@compiled(given(uint8), filled(int32, 2), given(uint64))
+def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) -> int:
+    """Take out the words that a known shingle covers, and return how many rows are left."""
+    first = second = third = uint64(0)
+    kept = run = 0
+    # Where the last three words were written, or would have been.
+    first_row = second_row = third_row = 0
+    is_covered = False
+    for row in range(len(words)):
+        kind = words[row, KIND]
+        if not kind & PART:
+            last, run = _shingle_word(text, words, row), run + 1
+            key = _shingle(first, second, third, last)
+            is_covered = run >= SHINGLE_WORDS and value_of(shingles, key, int64(EXACT_PROBES)) >= 0
+            if is_covered:
+                kept = second_row = third_row = first_row
+            first, second, third = second, third, last
+            first_row, second_row, third_row = second_row, third_row, kept
+            if kind == TEXT_END:
+                run, is_covered = 0, False
+        if not is_covered:
+            for column in range(4):
+                words[kept, column] = words[row, column]
+            kept += 1
+    return kept

@@ -1,0 +1,190 @@
+"""From counts to the classes' raw scores, and from those to every label's score and a winner."""
+
+import math
+
+import numpy as np
+from numba import boolean, float32, float64, int32, int64, uint64
+
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+
+NO_LABEL = -1
+SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
+SPREAD_FLOOR = 0.3  # With a sketch, this much of a text's plain squared length still counts.
+# The places in the array of settings.
+EXCLUSIVE, MAY_REJECT, CUT, RIVALRY, FALLBACK = range(5)
+# The columns of an outcome, and of a node in the tree of labels.
+BEST, MARGIN, RELEVANCE = range(3)
+FIRST_CLASS, CLASS_END, PARENT = range(3)
+
+_GRID = 1e10
+_LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
+_SERIES = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
+_HALVINGS = 10
+
+
+@compiled(
+    given(int32),
+    given(int32),
+    given(float32),
+    given(float32),
+    given(float32, 2),
+    given(float64),
+    given(float32, 2),
+    int64,
+    filled(float64),
+    filled(float64, 2),
+    filled(boolean),
+    fastmath={"contract"},
+)
+def sum_rows(
+    offsets: np.ndarray,
+    ids: np.ndarray,
+    counts: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    bias: np.ndarray,
+    sketch: np.ndarray,
+    evidence_terms: int,
+    dense: np.ndarray,
+    raw: np.ndarray,
+    evidence: np.ndarray,
+) -> None:
+    """Fill texts x classes, and whether each text holds evidence. Without it, scores are 0."""
+    for text in range(len(raw)):
+        squares, has_evidence = 0.0, False
+        for column in range(len(bias)):
+            raw[text, column] = 0
+        for column in range(len(dense)):
+            dense[column] = 0
+        for at in range(offsets[text], offsets[text + 1]):
+            term, count = uint64(ids[uint64(at)]), counts[uint64(at)]
+            times = _LOG_COUNTS[uint64(count)] if count < 256 else float32(1 + math.log(count))
+            value = float64(times * weights[term])
+            squares += value * value
+            has_evidence |= int64(term) < evidence_terms
+            for column in range(len(bias)):
+                raw[text, column] += value * rows[term, column]
+            for column in range(len(dense)):
+                dense[column] += value * sketch[term, column]
+        if len(dense):
+            squares *= SPREAD_FLOOR
+            for column in range(len(dense)):
+                squares += dense[column] * dense[column]
+        scale = 1 / math.sqrt(squares) if squares > 0 else 1.0
+        evidence[text] = has_evidence
+        for column in range(len(bias)):
+            raw[text, column] = raw[text, column] * scale + bias[column] if has_evidence else 0
+
+
+@helper
+def _exp(power: float) -> float:
+    """To twelve digits within twice SURE. Unlike `math.exp`, it compiles to vector code."""
+    power = power if power > -2 * SURE else -2 * SURE
+    small, result = (power if power < 2 * SURE else 2 * SURE) / 2**_HALVINGS, 0.0
+    for coefficient in _SERIES:
+        result = result * small + coefficient
+    for _ in range(_HALVINGS):
+        result *= result
+    return result
+
+
+@helper
+def _rounded(score: float) -> float:
+    """To ten decimals, which keeps saved outputs short."""
+    return np.rint(score * _GRID) / _GRID
+
+
+@compiled(
+    given(float64, 2),
+    given(boolean),
+    given(float64),
+    given(int64, 2),
+    given(int64),
+    given(int64),
+    filled(float64, 2),
+    filled(float64, 2),
+    filled(float64, 2),
+    fastmath={"contract"},
+)
+def decide(
+    raw: np.ndarray,
+    evidence: np.ndarray,
+    settings: np.ndarray,
+    nodes: np.ndarray,
+    sources: np.ndarray,
+    class_positions: np.ndarray,
+    scratch: np.ndarray,
+    scores: np.ndarray,
+    outcomes: np.ndarray,
+) -> None:
+    """Fill texts x labels, and each text's outcome.
+
+    Nested labels have `nodes`, parents first. `sources` gives each label's node, or else its
+    class; the place after the last is the fallback's, and `~place` asks for the complement.
+    """
+    exclusive, cut, fallback = settings[EXCLUSIVE], settings[CUT], settings[FALLBACK]
+    classes = raw.shape[1]
+    places = len(nodes) if len(nodes) else classes
+    own = uint64(1 if len(nodes) else 0)  # The row of `scratch` with the places' scores.
+    for text in range(len(raw)):
+        best, top, second, lowest = 0, raw[text, 0], -math.inf, raw[text, 0]
+        for column in range(1, classes):
+            score = raw[text, column]
+            beaten = top if score > top else score
+            second = beaten if beaten > second else second
+            lowest = score if score < lowest else lowest
+            best = column if score > top else best
+            top = score if score > top else top
+        strength = top if evidence[text] else -SURE
+        if exclusive:
+            for column in range(classes):
+                scratch[0, column] = _exp(raw[text, column] - top)
+            total = 0.0
+            for column in range(classes):
+                total += scratch[0, column]
+            first, scale = 1.0, 1 / total
+            runner_up = _exp(second - top)
+        else:
+            steepness = 1 + settings[RIVALRY]
+            for column in range(classes):
+                scratch[0, column] = 1 / (
+                    1 + _exp((top - raw[text, column]) * steepness - strength)
+                )
+            first, scale = scratch[0, best], 1.0
+            runner_up = 1 / (1 + _exp((top - second) * steepness - strength))
+        margin = (first - runner_up * (classes > 1)) * scale
+        leader = first * scale
+        if len(nodes):
+            # A node competes by its best class, so that having many children is no advantage.
+            for node in range(places + 1):
+                scratch[2, node] = 0
+            for node in range(places):
+                largest = 0.0
+                for column in range(nodes[node, FIRST_CLASS], nodes[node, CLASS_END]):
+                    largest = scratch[0, column] if scratch[0, column] > largest else largest
+                scratch[1, node] = largest
+                scratch[2, nodes[node, PARENT]] += largest
+            if exclusive:
+                scratch[1, places], scale, leader = 1, 1.0, 0.0
+                for node in range(places):
+                    parent = nodes[node, PARENT]
+                    scratch[1, node] *= scratch[1, parent] / scratch[2, parent]
+                    leader = scratch[1, node] if scratch[1, node] > leader else leader
+        if fallback != NO_LABEL:
+            # The fallback passes the leader just where relevance falls below the threshold.
+            odds = leader * _exp(cut - strength)
+            scratch[own, places] = odds / scale if exclusive else 1 - leader
+            scale /= 1 + odds if exclusive else 1
+        for label in range(len(sources)):
+            source = sources[label]
+            score = scratch[own, uint64(source if source >= 0 else ~source)] * scale
+            scores[text, label] = score if source >= 0 else 1 - score
+        for label in range(len(sources)):
+            scores[text, label] = _rounded(scores[text, label])
+        # Where no text is rejected, only a tie of all classes gives no label.
+        decided = evidence[text] and (
+            top >= cut if settings[MAY_REJECT] else classes == 1 or lowest < top
+        )
+        outcomes[text, BEST] = class_positions[best] if decided else fallback
+        outcomes[text, MARGIN] = _rounded(margin) if decided else 0
+        outcomes[text, RELEVANCE] = _rounded(1 / (1 + _exp(-strength)))

@@ -1,0 +1,257 @@
+"""Finding the words in UTF-8 text.
+
+A word is a run of letters, digits and combining marks. A few hold other signs: U.S., .NET, C++,
+C#, R&D and e-mail. A name such as NHibernate or linq2sql is followed by its parts.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import regex
+from numba import int32, int64, uint8, uint64
+
+from spacy_dataless.kernel.compiling import (
+    compiled,
+    eight_bytes,
+    filled,
+    given,
+    helper,
+    trailing_zeros,
+)
+from spacy_dataless.kernel.hashing import LOWER_CASE, PADDING
+
+# The columns of an array of words. Offsets are in bytes; `terms.look_up` fills in the codes.
+START, END, KIND, CODE = range(4)
+# The bits of a kind. A plain word has ASCII letters and digits alone.
+PLAIN, HAS_DIGIT, PART, OTHER_SCRIPT, TEXT_END = 1, 2, 4, 8, 16
+# Neither byte occurs in UTF-8. One follows each text; the other parts words and takes no room.
+TEXT_BREAK, WORD_BREAK = b"\xff", b"\xfe"
+
+_LETTER, _NUMBER, _MARK, _INVISIBLE, _LATIN = 1, 2, 4, 8, 16
+_STARTS_WORD = _LETTER | _NUMBER
+_CONTINUES_WORD = _STARTS_WORD | _MARK | _INVISIBLE
+_PATTERNS = {
+    _LETTER: r"\p{L}+",
+    _NUMBER: r"\p{N}+",
+    _MARK: r"\p{M}+",
+    _INVISIBLE: "[\u00ad\u200c\u200d]+",
+    _LATIN: r"\p{Latin}+",
+}
+_LAST_IN_A_WORD = 0xE01EF
+_LONGEST_NAME = 32
+_ONES, _HIGH_BITS = 0x0101010101010101, np.uint64(0x8080808080808080)
+_LOW_BITS = ~_HIGH_BITS
+_NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
+    int.from_bytes(letters, "little")
+    for letters in (b"net", b"NET", b"asp", b"ado", b"vb", b"www.", b"://")
+)
+_STOP, _HYPHEN, _PLUS, _HASH, _AMPERSAND, _AT, _COLON, _BREAK = b".-+#&@:" + TEXT_BREAK
+_E, _U, _V, _X = b"euvx"
+
+
+@cache
+def character_classes() -> np.ndarray:
+    """By code point. The last entry stands for all beyond it."""
+    points = np.r_[:0x40000, 0xE0100 : _LAST_IN_A_WORD + 1].astype("<u4")
+    characters = points.tobytes().decode("utf-32-le", "surrogatepass")
+    classes = np.zeros(_LAST_IN_A_WORD + 2, np.uint8)
+    for bit, pattern in _PATTERNS.items():
+        for run in regex.finditer(pattern, characters):
+            classes[points.item(run.start()) : points.item(run.end() - 1) + 1] |= bit
+    return classes
+
+
+def joined(texts: Iterable[bytes]) -> np.ndarray:
+    """The texts as the loops read them."""
+    return np.frombuffer(TEXT_BREAK.join([*texts, PADDING]), np.uint8)
+
+
+@helper
+def character(text: np.ndarray, at: int) -> tuple[int, int]:
+    """The code point that starts here, and its size in bytes."""
+    block = int64(eight_bytes(text, at))
+    lead = block & 255
+    if lead < 0xC0 or lead > 0xF7:
+        return (lead if lead < 0x80 else 0), 1
+    point = (lead & 0x1F) << 6 | block >> 8 & 0x3F
+    if lead < 0xE0:
+        return point, 2
+    point = point << 6 | block >> 16 & 0x3F
+    if lead < 0xF0:
+        return point, 3
+    return (point & 0x7FFF) << 6 | block >> 24 & 0x3F, 4
+
+
+@helper
+def _class_at(text: np.ndarray, at: int, classes: np.ndarray) -> tuple[int, int]:
+    point, size = character(text, at)
+    return int64(classes[uint64(point if point <= _LAST_IN_A_WORD else 0)]), size
+
+
+@helper
+def _end_of_run(text: np.ndarray, at: int, classes: np.ndarray, wanted: int) -> int:
+    while True:
+        found, size = _class_at(text, at, classes)
+        if not found & wanted:
+            return at
+        at += size
+
+
+@helper
+def _between(block: np.uint64, low: int, high: int) -> np.uint64:
+    """The top bit of each byte that lies in an ASCII range: eight comparisons at once."""
+    seven = block & _LOW_BITS
+    at_least = seven + uint64((128 - low) * _ONES)
+    return at_least & ~(seven + uint64((127 - high) * _ONES)) & ~block & _HIGH_BITS
+
+
+@helper
+def _letters_from(text: np.ndarray, at: int) -> int:
+    """How many ASCII letters start here, up to eight."""
+    letters = _between(eight_bytes(text, at) | uint64(LOWER_CASE), int64(97), int64(122))
+    return trailing_zeros(~letters & _HIGH_BITS) >> 3
+
+
+@helper
+def _joined_end(text: np.ndarray, start: int, end: int, classes: np.ndarray) -> int:
+    """Where a word ends that a sign may continue, as in U.S., C++, R&D and e-mail."""
+    sign, letters = text[end], _letters_from(text, start)
+    if sign == _STOP:
+        at, last = start, end
+        while True:
+            found, size = _class_at(text, at, classes)
+            at = _end_of_run(text, at + size, classes, int64(_MARK))
+            if not found & _LATIN or _class_at(text, at, classes)[0] & _STARTS_WORD:
+                return last
+            last = at if at > end else end
+            if text[at] != _STOP:
+                return last
+            at += 1
+    if letters != end - start or letters > 2:
+        return end
+    following = _letters_from(text, end + 1)
+    after = _class_at(text, end + 1 + following, classes)[0]
+    if sign == _AMPERSAND:
+        return end + 2 if following == 1 and not after & (_STARTS_WORD | _MARK) else end
+    if letters == 2:
+        return end
+    if sign == _PLUS and text[end + 1] == _PLUS:
+        return end + 2
+    if sign == _HASH and not following and not after & _LETTER:
+        return end + 1
+    first = text[start] | 32
+    is_prefix = (first == _E) | (first == _U) | (first == _V) | (first == _X)
+    if sign == _HYPHEN and following >= 3 and is_prefix:
+        return _end_of_run(text, end + 1, classes, int64(_CONTINUES_WORD))
+    return end
+
+
+@helper
+def _is_dot_net(text: np.ndarray, at: int, classes: np.ndarray) -> bool:
+    """Whether the full stop here begins .NET, and not the end of an address."""
+    letters = int64(eight_bytes(text, at + 1)) & 0xFFFFFF
+    if letters | 0x202020 != _NET or _class_at(text, at + 4, classes)[0] & _STARTS_WORD:
+        return False
+    if letters == _UPPER_NET:
+        return True
+    start = at
+    while start and at - start < 3 and _letters_from(text, start - 1):
+        start -= 1
+    before = (int64(eight_bytes(text, start)) | 0x202020) & (1 << 8 * (at - start)) - 1
+    if before and not (before == _ASP) | (before == _ADO) | (before == _VB):
+        return False
+    if not start:
+        return True
+    start -= 1
+    while text[start] & 0xC0 == 0x80:
+        start -= 1
+    return text[start] != _STOP and not _class_at(text, start, classes)[0] & (_STARTS_WORD | _MARK)
+
+
+@helper
+def _add(words: np.ndarray, count: int, start: int, end: int, kind: int) -> int:
+    row = uint64(count)
+    words[row, START], words[row, END], words[row, KIND] = start, end, kind
+    return count + 1
+
+
+@helper
+def _add_parts(text: np.ndarray, at: int, end: int, words: np.ndarray, count: int) -> int:
+    """Runs of two letters or more: in capitals, in lower case, or with one capital in front."""
+    while at < end:
+        start = at
+        while at < end and 65 <= text[at] <= 90:
+            at += 1
+        if at - start > 1 and at < end and text[at] >= 97:
+            at -= 1  # The last capital belongs to the next part.
+        elif at - start <= 1:
+            while at < end and text[at] >= 97:
+                at += 1
+        if at - start > 1:
+            count = _add(words, count, start, at, int64(PLAIN | PART))
+        elif at == start:
+            at += 1
+    return count
+
+
+@compiled(given(uint8), given(uint8), int64, filled(int32, 2))
+def find_words(
+    text: np.ndarray, classes: np.ndarray, skips_addresses: int, words: np.ndarray
+) -> int:
+    """Fill `words`, with a row after each text's words, and return the number of rows."""
+    count, at, size = int64(0), int64(0), len(text) - 16
+    while at < size:
+        start, capitals, small, digits = at, uint64(0), uint64(0), uint64(0)
+        first = uint64(0x80)
+        while True:
+            block = eight_bytes(text, at)
+            letters = _between(block | uint64(LOWER_CASE), int64(97), int64(122))
+            numbers = _between(block, int64(48), int64(57))
+            others = ~(letters | numbers) & _HIGH_BITS
+            inside = (others - uint64(1)) & ~others
+            lower = letters & block << uint64(2)
+            small |= lower & inside
+            capitals |= letters & ~lower & inside & ~first
+            digits |= numbers & inside
+            first = uint64(0)
+            at += trailing_zeros(others) >> 3
+            if others:
+                break
+        sign = text[uint64(at)]
+        kind = PLAIN | HAS_DIGIT if digits else PLAIN
+        if sign > 32:
+            if skips_addresses and (
+                (sign == _AT and _class_at(text, at + 1, classes)[0] & _STARTS_WORD)
+                or int64(eight_bytes(text, at)) & 0xFFFFFF == _SCHEME
+                or int64(eight_bytes(text, start)) & 0xFFFFFFFF == _WWW
+            ):
+                while start and 32 < text[start - 1] < 128:
+                    start -= 1
+                while count and words[count - 1, START] >= start:
+                    count -= 1
+                while 32 < text[at] < 128:
+                    at += 1
+                continue
+            end = at
+            if sign >= 128 and (at > start or _class_at(text, at, classes)[0] & _STARTS_WORD):
+                end = _end_of_run(text, at, classes, int64(_CONTINUES_WORD))
+            if end > start and (end - start <= 2 or end > at):
+                end = _joined_end(text, start, end, classes)
+            elif end == start and sign == _STOP and _is_dot_net(text, at, classes):
+                end += 4
+            if end > at:
+                is_other = _class_at(text, start, classes)[0] & (_LETTER | _LATIN) == _LETTER
+                count = _add(words, count, start, end, OTHER_SCRIPT if is_other else 0)
+                at = end
+                continue
+        if at > start:
+            count = _add(words, count, start, at, kind)
+            if (digits != 0) | ((capitals != 0) & (small != 0)) and at - start <= _LONGEST_NAME:
+                count = _add_parts(text, start, at, words, count)
+            at += sign == 32
+        else:
+            if sign == _BREAK:
+                count = _add(words, count, at, at, int64(TEXT_END))
+            at += 1
+    return count

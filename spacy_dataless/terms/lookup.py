@@ -1,0 +1,134 @@
+"""The tables by which the kernel turns words into terms, and Python's part: stemming."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.kernel import terms as kernel
+from spacy_dataless.kernel.hashing import CACHE_PROBES, empty_table, exact_table, keys_of, put_all
+from spacy_dataless.kernel.terms import ASK, FOREIGN_WORD, OWN_WORD, TERM_SHIFT
+from spacy_dataless.storage.bundle import Bundle
+from spacy_dataless.terms import stem_filter
+from spacy_dataless.terms.policy import STOP_MARK, TermPolicy
+from spacy_dataless.terms.words import Words
+
+HASH_MARK = "#"
+_CACHED_FORMS = 250_000
+
+
+class KnownForms(NamedTuple):
+    """The keys of common words, commonest first, and their terms: a cache that starts warm."""
+
+    keys: np.ndarray
+    terms: np.ndarray
+
+    def parts(self) -> dict[str, np.ndarray]:
+        return {"form-keys": self.keys, "form-terms": self.terms}
+
+    @classmethod
+    def among(cls, bundle: Bundle, prefix: str = "") -> "KnownForms | None":
+        if prefix + "form-keys" not in bundle.parts:
+            return None
+        return cls(bundle.array(prefix + "form-keys"), bundle.array(prefix + "form-terms"))
+
+
+def hashed(terms: Sequence[str]) -> list[str]:
+    """Terms that match the same words, and do not spell them."""
+    return [f"{HASH_MARK}{key:016x}" for key in keys_of(terms).tolist()]
+
+
+class TermLookup:
+    """With `spellings`, new terms join `ids`, and the word in which each came joins that list."""
+
+    def __init__(
+        self,
+        policy: TermPolicy,
+        ids: dict[str, int],
+        forms: KnownForms | None,
+        spellings: list[str] | None,
+    ) -> None:
+        self._policy, self._ids, self._spellings = policy, ids, spellings
+        self.stemmed: list[str] = []  # When growing: the distinct words, in order of appearance.
+        terms, grows = list(ids), spellings is not None
+        keys = keys_of(terms)
+        places = [n for n, term in enumerate(terms) if term[:1] == HASH_MARK]
+        keys[places] = [int(terms[place][1:], 16) for place in places]
+        self._by_key = dict(zip(keys[places].tolist(), places, strict=True))
+        special = keys_of([*policy.irregular_words, *policy.foreign_words])
+        codes = np.r_[np.arange(1, len(terms) + 1) << TERM_SHIFT, np.full(len(special), ASK)]
+        self._forms = empty_table(_CACHED_FORMS)
+        self._forms.fill(0)  # Takes the memory now, and not word by word.
+        if forms is not None:
+            self._remember(
+                forms.keys[::-1].copy(), forms.terms[::-1].astype(np.int64) + 1 << TERM_SHIFT
+            )
+            self._remember(special, codes[len(terms) :])
+        needs_every_word = grows or places or policy.foreign_words
+        stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
+        rules = np.array([_changed_endings(policy), grows, stems.reach], np.int64)
+        known = exact_table(np.concatenate([keys, special]), codes)
+        self._tables = self._forms, known, rules, stems.letters, stems.stems
+
+    def __call__(self, words: Words) -> None:
+        """Fill in the words' codes."""
+        if absent := kernel.look_up(*words, *self._tables):
+            keys, are_parts = np.empty(absent, np.uint64), np.empty(absent, np.int64)
+            lines = np.empty(3 * len(words.text), np.uint8)
+            count, size = kernel.gather_absent(*words, empty_table(absent), keys, are_parts, lines)
+            distinct = str(lines[: size - 1].data, "utf-8").split("\n")
+            codes = self._codes(distinct, are_parts[:count])
+            kernel.fill_absent(words.rows, codes)
+            # A name's part adds no term, but the same letters as a word of their own would.
+            kept = (
+                slice(count) if self._spellings is None else (are_parts[:count] == 0).nonzero()[0]
+            )
+            self._remember(keys[kept], codes[kept])
+
+    def find(self, terms: list[str]) -> list[int]:
+        """Each term's id, or -1."""
+        get = self._ids.get
+        found = [get(term, -1) for term in terms]
+        if self._by_key:
+            pairs = zip(found, keys_of(terms).tolist(), strict=True)
+            return [self._by_key.get(key, id_) for id_, key in pairs]
+        return found
+
+    def _codes(self, words: list[str], are_parts: np.ndarray) -> np.ndarray:
+        terms, foreign = list(map(self._policy.term, words)), self._policy.foreign_words
+        if self._spellings is not None:
+            self._grow(words, terms, are_parts.tolist(), self._spellings)
+        return np.array(
+            [
+                id_ + 1 << TERM_SHIFT
+                | (OWN_WORD if term[:1] == STOP_MARK else FOREIGN_WORD * (word in foreign))
+                for id_, term, word in zip(self.find(terms), terms, words, strict=True)
+            ]
+        )
+
+    def _grow(
+        self, words: list[str], terms: list[str], are_parts: list[int], spellings: list[str]
+    ) -> None:
+        ids = self._ids
+        for word, term, is_part in zip(words, terms, are_parts, strict=True):
+            if not is_part:
+                self.stemmed.append(word)
+                if term not in ids:
+                    ids[term] = len(ids)
+                    spellings.append(word)
+        if len(ids) > kernel.MOST_TERMS:
+            raise DatalessError(
+                f"The texts hold over {kernel.MOST_TERMS:,} different words. Take out encoded "
+                "attachments and other data that is not text."
+            )
+
+    def _remember(self, keys: np.ndarray, codes: np.ndarray) -> None:
+        put_all(self._forms, keys, codes, CACHE_PROBES)
+
+
+def _changed_endings(policy: TermPolicy) -> int:
+    """A bit for each last letter after which an ASCII word's term may not be the word itself."""
+    if (letters := policy.changed_endings) is None:
+        return kernel.NO_SHORTCUT
+    return sum(1 << (ord(letter) & 31) for letter in letters)

@@ -1,0 +1,70 @@
+"""Texts as bytes, and the words in them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_dataless.kernel import words as kernel
+from spacy_dataless.kernel.words import END, KIND, PART, PLAIN, START, TEXT_END, WORD_BREAK
+from spacy_dataless.terms import languages
+
+_CLASSES = kernel.character_classes()
+
+
+class Words(NamedTuple):
+    text: np.ndarray  # UTF-8, with a break after each text.
+    rows: np.ndarray  # As `kernel.words` lays them out.
+
+    def wholes(self) -> np.ndarray:
+        """For each row, itself; for a part of a name, the name's row."""
+        rows = np.arange(len(self.rows))
+        return np.maximum.accumulate(rows * (self.rows[:, KIND] & PART == 0))
+
+    def character_spans(self) -> np.ndarray:
+        """For each row, its start and end in characters."""
+        spans = self.rows[:, [START, END]]
+        if np.count_nonzero(self.text > 127) == 1:  # One text, in ASCII.
+            return spans
+        begins = (self.text & 0xC0 != 0x80) & (self.text != WORD_BREAK[0])
+        return (begins.cumsum() - begins)[spans]
+
+
+def encoded(texts: Sequence[str]) -> np.ndarray:
+    try:
+        return kernel.joined(map(str.encode, texts))
+    except UnicodeEncodeError:  # Half of a surrogate pair.
+        return kernel.joined(str.encode(text, errors="replace") for text in texts)
+
+
+def find_words(
+    text: np.ndarray, lang: str, segmenter: str | None, skips_addresses: bool = False
+) -> Words:
+    rows = np.empty((len(text), 4), np.int32)
+    rows = rows[: kernel.find_words(text, _CLASSES, skips_addresses, rows)]
+    if segmenter is None:
+        return Words(text, rows)
+    pieces: list[bytes] = []
+    whole, done = text.tobytes(), 0
+    for start, end in rows[rows[:, KIND] & (PLAIN | TEXT_END) == 0, : END + 1].tolist():
+        pieces += whole[done:start], _segmented(whole[start:end], lang, segmenter)
+        done = end
+    parted = np.frombuffer(b"".join([*pieces, whole[done:]]), np.uint8)
+    return find_words(parted, lang, None, skips_addresses)
+
+
+def listed(text: str, words: Words, parts: bool) -> list[tuple[int, str]]:
+    """The words of one text with their offsets, or else the parts of its names."""
+    chosen = words.rows[:, KIND] & (PART | TEXT_END) == PART * parts
+    return [(start, text[start:end]) for start, end in words.character_spans()[chosen].tolist()]
+
+
+@lru_cache(maxsize=10_000)
+def _segmented(run: bytes, lang: str, segmenter: str) -> bytes:
+    if run.isascii():
+        return run
+    letters = run.decode()
+    starts = [start for start, _ in languages.segment(letters, lang, segmenter)][1:]
+    words = map(letters.__getitem__, map(slice, [0, *starts], [*starts, None]))
+    return WORD_BREAK.join([b"", *map(str.encode, words), b""])

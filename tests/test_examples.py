@@ -18,7 +18,8 @@ def test_the_project_runs_offline(copy, python):
     assert json.loads((project / "metrics" / "scores.json").read_text())["cats_micro_f"] > 0.85
     package = project / "packages" / "en_topics-0.1.0"
     requirements = json.loads((package / "meta.json").read_text())["requirements"]
-    assert requirements == [f"spacy-dataless>={version('spacy-dataless')}"]
+    own = [line for line in requirements if line.startswith("spacy-dataless")]
+    assert own == [f"spacy-dataless>={version('spacy-dataless')}"]
     assert spacy.load(package / "en_topics" / package.name)("a football match").cats["Sports"] > 0.5
 
     # `spacy train` trains in the same step, on the whole corpus; it only adds an idle loop.

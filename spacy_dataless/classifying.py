@@ -7,8 +7,8 @@ from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.output import Format, Output
 from spacy_dataless.models.classifier import Classifier
+from spacy_dataless.parallel import open_workers
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.workers import open_workers
 
 # Most jobs are over before other processes could have started.
 _SECONDS_ALONE = 3.0

@@ -14,6 +14,7 @@ from spacy_dataless.building.shards import count_shard
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import KIND, ConceptIndex, index_bundle
+from spacy_dataless.parallel import open_workers
 from spacy_dataless.progress import showing_progress, track
 from spacy_dataless.sources import article_shards, declared_language
 from spacy_dataless.storage.bundle import is_intact_part
@@ -23,7 +24,6 @@ from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.merging import renumbered
 from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.weighting import weigh
-from spacy_dataless.workers import open_workers
 
 DEFAULT_MAX_CONCEPTS = 200_000
 

@@ -13,11 +13,11 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.table import Table
+from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
 from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.training.fields import CountedTexts, FieldCounter, count_texts
-from spacy_dataless.workers import Workers
 
 Result = TypeVar("Result")
 

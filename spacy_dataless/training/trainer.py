@@ -18,6 +18,7 @@ from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.membership import membership
 from spacy_dataless.models.nearest import Knowledge, nearest_label
+from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.committee import convene
 from spacy_dataless.training.corpus import TrainingCorpus
@@ -30,7 +31,6 @@ from spacy_dataless.training.shares import choose_balance, counts_by_class, know
 from spacy_dataless.training.spreading import Values, run_rote
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.vetting import trust_in_names
-from spacy_dataless.workers import open_workers
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4

@@ -19,7 +19,7 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from distributed.comm import CommClosedError
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.workers.window import started_ahead
+from spacy_dataless.parallel.local import started_ahead
 
 Result = TypeVar("Result")
 

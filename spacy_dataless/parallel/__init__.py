@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import Any, Protocol, TypeVar
 
 from spacy_dataless.errors import DatalessError, import_extra
-from spacy_dataless.workers.local import LocalWorkers
+from spacy_dataless.parallel.local import LocalWorkers
 
 Result = TypeVar("Result")
 
@@ -42,7 +42,7 @@ def open_workers(processes: int | None = None, scheduler: str | None = None) -> 
             "a cluster's size is set where its workers are started."
         )
     import_extra("distributed", extra="dask", purpose="Running on a cluster")
-    from spacy_dataless.workers.cluster import ClusterWorkers
+    from spacy_dataless.parallel.cluster import ClusterWorkers
 
     with closing(ClusterWorkers(scheduler)) as cluster:
         yield cluster

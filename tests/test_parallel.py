@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.workers import open_workers
+from spacy_dataless.parallel import open_workers
 
 # Shard functions here are lambdas or nested, since workers cannot import this module.
 
@@ -105,7 +105,7 @@ def test_a_script_without_a_main_guard_runs_and_ends_quietly_on_ctrl_c(tmp_path)
     script = tmp_path / "job.py"
     script.write_text(
         "import os, sys, time\n"
-        "from spacy_dataless.workers import open_workers\n"
+        "from spacy_dataless.parallel import open_workers\n"
         "def look(seconds):\n"
         "    time.sleep(seconds)\n"
         "    return 'spacy' in sys.modules, os.environ['OPENBLAS_NUM_THREADS']\n"
@@ -144,7 +144,7 @@ def test_a_cluster_survives_one_lost_worker_and_reports_worse(own_cluster, monke
         assert len({process for _, process in results}) == 2
 
         own_cluster.kill_worker()
-        monkeypatch.setattr("spacy_dataless.workers.cluster.SECONDS_WITHOUT_WORKERS", 0)
+        monkeypatch.setattr("spacy_dataless.parallel.cluster.SECONDS_WITHOUT_WORKERS", 0)
         with pytest.raises(DatalessError, match="no workers"):
             list(workers.map(abs, range(3)))
 
@@ -155,7 +155,7 @@ def test_a_cluster_survives_one_lost_worker_and_reports_worse(own_cluster, monke
 
 def test_an_unreachable_scheduler_gives_a_clear_error(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("spacy_dataless.workers.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("spacy_dataless.parallel.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as closed_port:
         closed_port.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed_port.getsockname()[1]}"

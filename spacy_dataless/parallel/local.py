@@ -7,6 +7,7 @@ import signal
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -16,7 +17,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.workers.window import started_ahead
 
 Result = TypeVar("Result")
 
@@ -166,3 +166,13 @@ def _load_shared(folder: str) -> Any:
         with path.open("rb") as file:
             parts.append(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
     return pickle.loads(parts[0], buffers=parts[1:])
+
+
+def started_ahead(tasks: Iterator[Any], limit: Callable[[], int]) -> Iterator[Any]:
+    """Yield the tasks in order, with up to `limit()` of them started, which keeps memory flat."""
+    started: deque[Any] = deque()
+    while True:
+        started.extend(islice(tasks, max(0, limit() - len(started))))
+        if not started:
+            return
+        yield started.popleft()

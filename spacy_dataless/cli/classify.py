@@ -29,8 +29,7 @@ def classify(
     """Write each input row with its prediction and cats added."""
     from spacy_dataless.classifying import classify_corpus
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.output import open_output
-    from spacy_dataless.io.overwriting import refuse_inputs
+    from spacy_dataless.io.output import open_output, refuse_inputs
 
     corpus = Corpus(input, text_column=text_column)
     if output is not None:

@@ -37,8 +37,7 @@ def explain(
     from spacy_dataless.insight.rendering import render, write_page
     from spacy_dataless.insight.sampling import read_batches
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.output import write_rows
-    from spacy_dataless.io.overwriting import STANDARD_OUTPUT, check_output
+    from spacy_dataless.io.output import STANDARD_OUTPUT, check_output, write_rows
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
     from spacy_dataless.progress import showing_progress

@@ -30,7 +30,7 @@ def labels(
     """Show what each label means, find weak ones, and suggest keywords."""
     from spacy_dataless.insight.api import review_labels
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import check_output
+    from spacy_dataless.io.output import check_output
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
 

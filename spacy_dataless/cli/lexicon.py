@@ -39,7 +39,7 @@ def lexicon(
 ) -> None:
     """Grow a few seed phrases into patterns for entity_ruler and span_ruler."""
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import check_output, holds
+    from spacy_dataless.io.output import check_output, holds
     from spacy_dataless.lexicon import bootstrap_lexicon
 
     texts = Corpus(corpus, text_column=text_column)

@@ -28,7 +28,7 @@ def report(
     from spacy_dataless.insight.api import make_report
     from spacy_dataless.insight.report import check_export
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.overwriting import check_output
+    from spacy_dataless.io.output import check_output
     from spacy_dataless.io.streams import ending
 
     texts = Corpus(corpus, text_column=text_column)

@@ -14,7 +14,6 @@ import typer
 
 from spacy_dataless.cli.options import with_option_groups
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.printable import plain
 
 Arguments = ParamSpec("Arguments")
 
@@ -25,6 +24,8 @@ class _Stopped(KeyboardInterrupt):
 
 def tell(message: str) -> None:
     """Print to standard error, which leaves standard output to the results."""
+    from spacy_dataless.io.screen import plain
+
     print(plain(message), file=sys.stderr)
 
 

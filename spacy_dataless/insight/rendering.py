@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from spacy_dataless.io.printable import plain
+from spacy_dataless.io.screen import plain
 from spacy_dataless.io.streams import create
 
 

@@ -126,5 +126,18 @@ def even_slices(count: int) -> Iterator[slice]:
     return (slice(count * part // parts, count * (part + 1) // parts) for part in range(parts))
 
 
+def filled_lines(blocks: Iterable[list[bytes]]) -> Iterator[tuple[Sequence[int], list[bytes]]]:
+    """Batches of line numbers and lines, leaving out blank lines."""
+    first = 1
+    for lines in blocks:
+        numbers: Sequence[int] = range(first, first + len(lines))
+        first += len(lines)
+        if any(map(bytes.isspace, lines)):
+            numbers = [n for n, line in zip(numbers, lines, strict=True) if not line.isspace()]
+            lines = [line for line in lines if not line.isspace()]
+        for part in even_slices(len(lines)):
+            yield numbers[part], lines[part]
+
+
 def row_size(row: Row) -> int:
     return sum(len(value) for value in row.values() if isinstance(value, str))

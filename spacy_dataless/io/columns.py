@@ -1,14 +1,20 @@
-"""Which column a name means, and which one holds the text."""
+"""Finding a table's header below any title, the column that a name means, and the text column."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.values import to_cell
 
 _NEVER_TEXT = {"id", "label", "labels", "cats", "prediction"}
 _WORD = re.compile(r"[^\W\d_]{2}")
+SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 10
+
+Cells = Sequence[Any]
 
 
 class NoTextColumn(DatalessError):
@@ -86,3 +92,77 @@ def distinct_names(header: Iterable[str]) -> list[str]:
 def _listed(columns: Sequence[str]) -> str:
     shown = ", ".join(repr(column[:60]) for column in columns[:50])
     return shown + (f" and {len(columns) - 50} more" if len(columns) > 50 else "") or "none"
+
+
+def filled(row: Cells) -> int:
+    return sum(1 for cell in row if to_cell(cell).strip())
+
+
+def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
+    """The position of the row that names the text column, if only a title can be above it."""
+    widths: list[int] = []
+    found = None
+    for position, row in enumerate(rows):
+        width = filled(row)
+        if any(same_name(cell, wanted or "text") for cell in row):
+            # Among rows as wide as itself, "text" is only a value.
+            set_apart = not widths or not filled(rows[position - 1])
+            below_title = set_apart or width > max(widths) or max(widths) == 1
+            if width > 1 and below_title and (not widths or _heads_table(rows[position:])):
+                return position
+            if width == 1 and found is None and (set_apart or _all_titles(rows[:position])):
+                found = position  # Unless it proves to be the title of a wider table.
+        if width:
+            widths.append(width)
+        if len(widths) > _MOST_TITLE_ROWS:
+            break
+    return found
+
+
+def _all_titles(rows: Sequence[Cells]) -> bool:
+    """False for one column under a one-word header, where a later "text" is only a value."""
+    lines = [" ".join(map(to_cell, row)) for row in rows if filled(row)]
+    return max(map(filled, rows)) == 1 and (len(lines) == 1 or len(lines[0].split()) > 1)
+
+
+def _heads_table(rows: Sequence[Cells]) -> bool:
+    """False for a line of a single column that happens to say "call, text, or write"."""
+    below = [len(row) == len(rows[0]) for row in rows[1:] if filled(row)]
+    return 2 * sum(below) > len(below) or not (below or to_cell(rows[0][-1]).startswith(" "))
+
+
+def likely_header(rows: Sequence[Cells]) -> int | None:
+    """The first row that is not a title: a lone cell above a wider table."""
+    widths = Counter(width for width in map(filled, rows) if width)
+    if not widths:
+        return None
+    least = min(2, widths.most_common(1)[0][0])
+    return next(position for position, row in enumerate(rows) if filled(row) >= least)
+
+
+def name_columns(
+    header: Cells, sample: Sequence[Cells], wanted: str | None, file: str
+) -> tuple[list[str], str]:
+    """The columns' names, and the name of the text column."""
+    names = [to_cell(cell).strip() for cell in header]
+    while not names[-1] and not any(filled(row[len(names) - 1 : len(names)]) for row in sample):
+        names.pop()
+    columns = distinct_names(names)
+    rows = [dict(zip(columns, row, strict=False)) for row in sample]
+    text_column = choose_text_column(columns, rows, wanted, file)
+    if names.count(text_column) > 1 and wanted is None:
+        raise DatalessError(
+            f"{file} has several columns named {text_column!r}: its columns are {names}. "
+            "Rename all but one."
+        )
+    return columns, text_column
+
+
+def fit(row: Cells, width: int, place: str) -> list[Any]:
+    """The row with exactly one cell a column."""
+    if filled(row[width:]):
+        raise DatalessError(
+            f"{place}: the row has {len(row)} cells but the header names {width}. "
+            "Name every column, and put quotes around a text that holds the separator."
+        )
+    return [*row[:width], *[""] * (width - len(row))]

@@ -5,18 +5,17 @@ import re
 import stat
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import filterfalse
 from pathlib import Path
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.io.batch import Batch
+from spacy_dataless.io.batch import Batch, in_batches, row_size
 from spacy_dataless.io.columns import choose_text_column, no_such_column
 from spacy_dataless.io.formats import CORPUS_ENDINGS, read_file
-from spacy_dataless.io.line_reader import read_text_files
-from spacy_dataless.io.streams import ending
+from spacy_dataless.io.streams import ending, read_text
 from spacy_dataless.progress import track
 
 __all__ = ["Batch", "Corpus"]
@@ -101,7 +100,7 @@ class _Source:
                 yield str(file), read_file(file, wanted)
         else:
             column = choose_text_column(["file", "text"], [], wanted, self.name)
-            yield self.name, read_text_files(self.path, self.files, column)
+            yield self.name, _text_files(self.path, self.files, column)
 
     def includes(self, path: Path) -> bool:
         if self.path and self.files and path.resolve().is_relative_to(self.path.resolve()):
@@ -116,6 +115,13 @@ class _Source:
                 os.path.samestat(target, source) for source in sources
             )
         return False
+
+
+def _text_files(folder: Path, files: Iterable[Path], column: str) -> Iterator[Batch]:
+    depth = len(folder.parts)
+    rows = ({"file": "/".join(file.parts[depth:]), "text": read_text(file)} for file in files)
+    for group in in_batches(rows, row_size):
+        yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group], column)
 
 
 def _data_files(folder: Path) -> list[Path]:

@@ -17,7 +17,7 @@ from srsly.msgpack import Packer
 
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.docbin_reader import DocBatch
-from spacy_dataless.io.json_writer import ADDED_FIELDS
+from spacy_dataless.io.json_rows import ADDED_FIELDS
 from spacy_dataless.io.stored_docs import StoredDocs, to_bytes
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.terms.extensions import VERDICTS_KEY

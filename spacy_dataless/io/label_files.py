@@ -11,7 +11,7 @@ from typing import Any
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io import label_syntax as syntax
 from spacy_dataless.io.columns import same_name
-from spacy_dataless.io.csv_writer import format_table
+from spacy_dataless.io.csv_rows import format_table
 from spacy_dataless.io.label_syntax import LabelSyntaxError, unique_keys
 from spacy_dataless.io.streams import create, ending, read_text
 from spacy_dataless.io.values import to_cell, unescape_formulas

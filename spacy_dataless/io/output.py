@@ -1,4 +1,4 @@
-"""Where classified rows and other exports go, by the ending of the path."""
+"""Where classified rows and other exports go, and which files they may replace."""
 
 import codecs
 import shutil
@@ -8,20 +8,21 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
-from spacy_dataless.io.csv_writer import csv_parts, format_csv, format_table
-from spacy_dataless.io.json_writer import ADDED_FIELDS, format_json_lines
-from spacy_dataless.io.overwriting import STANDARD_OUTPUT, is_classified_copy, refuse_inputs
+from spacy_dataless.io.csv_rows import csv_parts, format_csv, format_table
+from spacy_dataless.io.json_rows import ADDED_FIELDS, format_json_lines
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
-from spacy_dataless.io.values import as_scores, to_cell, to_json
+from spacy_dataless.io.values import as_scores, to_cell, to_json, unescape_formulas
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.storage.atomic import refuse_folder
+from spacy_dataless.storage.outputs import check_file
 
 if TYPE_CHECKING:
     from spacy_dataless.io.docbin_writer import Tokenizer
@@ -30,6 +31,9 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson")
 
 Formatter = Callable[[Batch, Predictions], Any]
+STANDARD_OUTPUT = Path("/dev/stdout")
+
+Inputs = Iterable[str | Path | None]
 
 
 class Formatted(NamedTuple):
@@ -173,3 +177,60 @@ def _check_added_fields(batch: Batch) -> str | None:
             "overwrite. Rename that field, or allow this with --overwrite-fields."
         )
     return dropped
+
+
+def check_output(output: Path | None, corpus: Corpus | None, others: Inputs, force: bool) -> None:
+    if output is not None:
+        refuse_inputs(output, corpus, others)
+        check_file(output, force)
+
+
+def refuse_inputs(output: Path, corpus: Corpus | None, others: Inputs = ()) -> None:
+    """Refuse an output that is one of the inputs, under any name, or lies within one."""
+    output = output.expanduser()
+    changed = [corpus.name] if corpus is not None and corpus.includes(output) else []
+    changed += [str(path) for path in others if path is not None and holds(Path(path), output)]
+    if changed:
+        raise DatalessError(
+            f"Writing to {output} would change the input, {changed[0]}. Write somewhere else."
+        )
+
+
+def holds(place: Path, path: Path) -> bool:
+    """Whether `path` is that place, by any name, or lies within it."""
+    place, path = place.expanduser(), path.expanduser()
+    return path.resolve().is_relative_to(place.resolve()) or (
+        path.exists() and place.exists() and path.samefile(place)
+    )
+
+
+def is_classified_copy(corpus: Corpus, path: Path) -> bool:
+    """Whether the file is the corpus, row for row, with nothing added but a model's answers."""
+    if not corpus.repeatable or ending(path) == ".spacy":  # Docs hold more than their rows show.
+        return False
+    try:
+        pairs = zip_longest(_cells(Corpus(path, text_column="prediction")), _cells(corpus))
+        return all(
+            row is not None and source is not None and _is_classified(row, source)
+            for row, source in pairs
+        )
+    except DatalessError:
+        return False
+
+
+def _cells(corpus: Corpus) -> Iterator[dict[str, str]]:
+    for batch in corpus.batches():
+        columns = batch.cells()
+        for cells in zip(*map(unescape_formulas, columns.values()), strict=True):
+            yield {name: cell for name, cell in zip(columns, cells, strict=True) if cell}
+
+
+def _is_classified(row: dict[str, str], source: dict[str, str]) -> bool:
+    scores = as_scores(row.get("cats"))
+    if not scores or any(name not in ADDED_FIELDS for name, _ in row.items() ^ source.items()):
+        return False
+    values = set(scores.values())
+    if "prediction" not in row:
+        return len(values) == 1
+    # A score of just 0 or 1 may have been typed.
+    return not values & {0, 1, None} and scores.get(row["prediction"]) == max(values)

@@ -1,14 +1,21 @@
-"""Classified rows as a table for a terminal."""
+"""Users' text made safe for a terminal, and classified rows as a table on one."""
 
+import re
 import unicodedata
 
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.io.printable import plain
 from spacy_dataless.models.predictions import Predictions
 
+# Control characters, and those that reverse the direction of what follows.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADING = "prediction"
 _WIDEST_LABEL = 40
 _NARROWEST_TEXT = 20
+
+
+def plain(text: str) -> str:
+    """The text with whatever a terminal would act on spelled out."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def format_screen(batch: Batch, predictions: Predictions, width: int) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.table_reader import open_parquet
+from spacy_dataless.io.formats import open_parquet
 from spacy_dataless.sources.editions import wikipedia_language
 from spacy_dataless.sources.pages import ArticleShard, Pages, runs
 from spacy_dataless.sources.rows import article_from_row, wikipedia_edition

@@ -3,23 +3,25 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.batch import Batch, Row, in_batches
+from spacy_dataless.io.batch import Batch, Row, filled_lines, in_batches
 from spacy_dataless.io.columns import choose_text_column
-from spacy_dataless.io.line_reader import filled_lines
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
+from spacy_dataless.models.predictions import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
 
 _GAP = re.compile(r"[\s,]*")
 _LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 _LONGEST_TOKEN = 16  # An error this near the end of the buffer may be a token cut in two.
+ADDED_FIELDS = ("prediction", "cats")
+_SCORES_AT_ONCE = 1 << 16
 
 
 class JsonBatch(Batch):
@@ -145,3 +147,33 @@ def _at_least(texts: Iterator[str], length: int) -> str:
         if length < 0:
             break
     return "".join(parts)
+
+
+def format_json_lines(batch: Batch, predictions: Predictions) -> bytes:
+    choices = [*map(to_json, predictions.labels), b"null"]
+    rows = zip(
+        batch.json_objects(without=ADDED_FIELDS),
+        predictions.best.tolist(),
+        cats_objects(predictions),
+        strict=True,
+    )
+    return b"".join(
+        [
+            b'%b%b"prediction":%b,"cats":%b}\n'
+            % (row[:-1], b"," if b'"' in row else b"", choices[best], cats)
+            for row, best, cats in rows
+        ]
+    )
+
+
+def cats_objects(
+    predictions: Predictions, spell: Callable[[str], bytes] = to_json
+) -> Iterator[bytes]:
+    """Each row's scores as a JSON object. The labels are spelled once, not once a row."""
+    keys = [spell(label).replace(b"%", b"%%") + b":%b" for label in predictions.labels]
+    template = b"{%b}" % b",".join(keys)
+    step = max(1, _SCORES_AT_ONCE // len(keys))
+    for start in range(0, len(predictions.scores), step):
+        scores = predictions.scores[start : start + step].ravel().tolist()
+        numbers = iter(to_json(scores)[1:-1].split(b","))
+        yield from map(template.__mod__, zip(*[numbers] * len(keys), strict=True))

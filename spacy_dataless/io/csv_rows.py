@@ -1,17 +1,26 @@
-"""CSV and TSV. Every cell stays the string that it was."""
+"""CSV and TSV. A cell is read as the string that it was, and written safe for a spreadsheet."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io import headers
 from spacy_dataless.io.batch import Batch, Row, even_slices
+from spacy_dataless.io.columns import (
+    SAMPLE_ROWS,
+    fit,
+    likely_header,
+    name_columns,
+    named_header,
+)
+from spacy_dataless.io.json_rows import ADDED_FIELDS, cats_objects
 from spacy_dataless.io.streams import MAX_ROW_BYTES, check_row_size
-from spacy_dataless.io.values import unescape_formulas
+from spacy_dataless.io.values import escape_formulas, to_json, unescape_formulas
+from spacy_dataless.models.predictions import Predictions
 
 _SEPARATORS = ",;\t|"
 _FENCE = "```"
@@ -77,9 +86,7 @@ def _tidied(numbers: list[int], rows: list[list[str]], layout: _Layout, name: st
         holds_something = any(map(str.strip, row)) or (width == 1 and row == [""])
         if number > layout.header_line and holds_something and row != layout.closing:
             kept_numbers.append(number)
-            kept.append(
-                row if len(row) == width else headers.fit(row, width, f"{name}, line {number}")
-            )
+            kept.append(row if len(row) == width else fit(row, width, f"{name}, line {number}"))
     return kept_numbers, kept
 
 
@@ -89,14 +96,14 @@ def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
     named = {
         mark: position
         for mark, (_, rows) in samples.items()
-        if (position := headers.named_header(rows, wanted)) is not None
+        if (position := named_header(rows, wanted)) is not None
     }
     candidates = (
         named
         or {
             mark: position
             for mark, (_, rows) in samples.items()
-            if (position := headers.likely_header(rows)) is not None
+            if (position := likely_header(rows)) is not None
             # Without a known name, only a regular table shows that its first line is a title.
             and (not any(rows[:position]) or len({len(row) for row in rows[position:] if row}) == 1)
         }
@@ -109,7 +116,7 @@ def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
 
     separator = max(candidates, key=merit)
     (numbers, rows), position = samples[separator], candidates[separator]
-    columns, text_column = headers.name_columns(rows[position], rows[position + 1 :], wanted, name)
+    columns, text_column = name_columns(rows[position], rows[position + 1 :], wanted, name)
     padded = (
         separator != "\t"
         and len(columns) > 1
@@ -122,10 +129,10 @@ def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
 
 def _sample(lines: list[bytes], separator: str) -> Records:
     """The first rows and their line numbers, read without complaint."""
-    reader = csv_rows(map(bytes.decode, lines), separator, strict=False)
+    reader = csv_reader(map(bytes.decode, lines), separator, strict=False)
     numbers, rows, number = [], [], 1
     with suppress(csv.Error):
-        for row in islice(reader, headers.SAMPLE_ROWS):
+        for row in islice(reader, SAMPLE_ROWS):
             numbers.append(number)
             rows.append(row)
             number = reader.line_num + 1
@@ -159,7 +166,7 @@ def _parse(
     while done < len(lines):
         start = done
         rest = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv_rows(rest, layout.separator, strict=True, skipinitialspace=layout.padded)
+        reader = csv_reader(rest, layout.separator, strict=True, skipinitialspace=layout.padded)
         try:
             for row in reader:
                 end = start + reader.line_num
@@ -183,6 +190,67 @@ def _parse(
     return (numbers, rows), done
 
 
-def csv_rows(lines: Iterable[str], separator: str, **options: bool) -> Any:
+def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     return csv.reader(lines, delimiter=separator, **options)  # type: ignore[arg-type]
+
+
+class CsvPart(NamedTuple):
+    columns: tuple[str, ...]
+    lines: bytes
+
+
+def format_csv(batch: Batch, predictions: Predictions, separator: str) -> CsvPart:
+    columns = {
+        name: _quoted(cells) for name, cells in batch.cells().items() if name not in ADDED_FIELDS
+    }
+    choices = [*_quoted(predictions.labels), ""]
+    columns["prediction"] = [choices[best] for best in predictions.best.tolist()]
+    cats = cats_objects(predictions, lambda label: to_json(label).replace(b'"', b'""'))
+    columns["cats"] = [f'"{scores.decode()}"' for scores in cats]
+    return CsvPart(tuple(columns), _lines(columns.values(), separator))
+
+
+def format_table(columns: Mapping[str, Sequence[str]], separator: str) -> bytes:
+    """A whole file: the header and the rows."""
+    quoted = [_quoted([name, *cells]) for name, cells in columns.items()]
+    if len(quoted) == 1:  # An empty line would be no row at all.
+        quoted = [[cell or '""' for cell in quoted[0]]]
+    return _lines(quoted, separator)
+
+
+@contextmanager
+def csv_parts(stream: IO[bytes], separator: str) -> Iterator[Callable[[CsvPart], None]]:
+    """Collect parts on disk, since the last row may bring a column that the header must name."""
+    sizes: list[tuple[tuple[str, ...], int]] = []
+    with TemporaryFile() as spool:
+        yield lambda part: sizes.append((part.columns, spool.write(part.lines)))
+        names = dict.fromkeys(chain.from_iterable(columns for columns, _ in sizes))
+        header = (*(name for name in names if name not in ADDED_FIELDS), *ADDED_FIELDS)
+        stream.write(format_table(dict.fromkeys(header, ()), separator))
+        spool.seek(0)
+        for columns, size in sizes:
+            part = CsvPart(columns, spool.read(size))
+            stream.write(part.lines if columns == header else _widened(part, header, separator))
+
+
+def _widened(part: CsvPart, header: Sequence[str], separator: str) -> bytes:
+    lines = map(bytes.decode, part.lines.splitlines(keepends=True))
+    rows = [dict(zip(part.columns, row, strict=True)) for row in csv_reader(lines, separator)]
+    return _lines([_quoted(row.get(name, "") for row in rows) for name in header], separator)
+
+
+def _quoted(cells: Iterable[str]) -> list[str]:
+    # Every usual separator is quoted: which one a spreadsheet splits at depends on its locale.
+    # csv.writer cannot do that, and is slower on prose.
+    return [
+        '"' + cell.replace('"', '""') + '"'
+        if "," in cell or '"' in cell or "\n" in cell or ";" in cell or "\t" in cell or "\r" in cell
+        else cell
+        for cell in escape_formulas(cells)
+    ]
+
+
+def _lines(columns: Iterable[Sequence[str]], separator: str) -> bytes:
+    rows = map(separator.join, zip(*columns, strict=True))
+    return b"\r\n".join([*(row.encode("utf-8", "backslashreplace") for row in rows), b""])

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
 from spacy_dataless.io.columns import find_column, same_name
 from spacy_dataless.io.values import to_cell, to_json
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 MAX_ROWS = 2000
 MAX_CHARACTERS = 1_000_000
@@ -91,6 +95,10 @@ class Batch:
     def field(self, name: str) -> list[Any]:
         """Like `column`, for an exact name."""
         return [row.get(name) for row in self.rows]
+
+    def documents(self, vocab: "Vocab") -> "Iterable[str | Doc]":
+        """Each text, as a Doc with its annotation where the source has one."""
+        return self.texts
 
     def verbatim_rows(self) -> list[Row]:
         """The rows for writing out, which may hold numbers as their source spelled them."""

@@ -1,6 +1,7 @@
 """Documents in any form that Python callers hold them, as the batches that files give."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ from spacy.vocab import Vocab
 
 from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
-from spacy_dataless.io.columns import same_name
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.terms.extensions import VERDICTS_KEY, field_text
@@ -21,12 +21,23 @@ Source = str | Path | Corpus | DocBin | Iterable[Any]
 _GOLD_FIELDS = ("label", "labels", "cats")
 
 
+class _ObjectBatch(Batch):
+    def __init__(self, items: list[tuple[Any, Row]], noun: str, first: int) -> None:
+        super().__init__(f"{noun} ", range(first, first + len(items)), TEXT)
+        self._items = [item for item, _ in items]
+        self._take([row for _, row in items], TEXT)
+
+    def documents(self, vocab: Vocab) -> list[str | Doc]:
+        pairs = zip(self._items, self.texts, strict=True)
+        return [item if isinstance(item, Doc) else text for item, text in pairs]
+
+
 def source_batches(
     source: Source, fields: Collection[str], *, noun: str = "Document", pairs: bool = True
 ) -> Iterator[Batch]:
     """Batches for a model that reads these fields. Messages call an item by the `noun`."""
-    if isinstance(source, str | Path):
-        source = Corpus(source)
+    if isinstance(source, str | PathLike):
+        source = Corpus(fspath(source))
     if isinstance(source, Corpus):
         yield from source.for_fields(list(fields)).batches()
         return
@@ -39,10 +50,10 @@ def source_batches(
         )
     refuse_data_frame(source)
     done = 0
-    rows = (_row(item, fields, pairs, noun, number) for number, item in enumerate(source))
-    for group in in_batches(rows, row_size):
-        batch = Batch.of_rows(group, f"{noun} ", range(done, done + len(group)))
-        if not done and not any(same_name(own, name) for own in batch.fields for name in fields):
+    rows = ((item, _row(item, fields, pairs, noun, number)) for number, item in enumerate(source))
+    for group in in_batches(rows, lambda pair: row_size(pair[1])):
+        batch = _ObjectBatch(group, noun, done)
+        if not done and not any(map(batch.has_column, fields)):
             raise DatalessError(
                 f"The {noun.lower()}s have the fields {batch.fields!r:.200}, and the model reads "
                 f"{', '.join(map(repr, fields))}. Give rows with such a field."

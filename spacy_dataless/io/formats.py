@@ -63,7 +63,7 @@ def read_file(path: Path | None, wanted: str | None) -> Iterator[Batch]:
     start, blocks = _peek(read_blocks(path, name))
     kind = next((found for mark, found in _SIGNATURES.items() if start.startswith(mark)), kind)
     if kind == ".spacy":
-        from spacy_dataless.io.docbin_reader import read_docbin
+        from spacy_dataless.io.docbin import read_docbin
 
         return read_docbin(b"".join(blocks), name, wanted)
     if kind == ".parquet":

@@ -25,7 +25,7 @@ from spacy_dataless.storage.atomic import refuse_folder
 from spacy_dataless.storage.outputs import check_file
 
 if TYPE_CHECKING:
-    from spacy_dataless.io.docbin_writer import Tokenizer
+    from spacy_dataless.io.docbin import Tokenizer
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson")
@@ -95,7 +95,7 @@ def open_output(
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS, ".spacy"))
     with create(path, force, partial(is_classified_copy, corpus)) as stream:
         if kind == ".spacy":
-            from spacy_dataless.io.docbin_writer import doc_parts, format_docs
+            from spacy_dataless.io.docbin import doc_parts, format_docs
 
             with doc_parts(stream, tokenizer) as put_docs:
                 yield Output(Format(format_docs, overwrite_fields), put_docs)

@@ -8,15 +8,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
+from spacy_dataless.io.documents import Source
 from spacy_dataless.lexicon.candidates import find_candidates
 from spacy_dataless.lexicon.components import grow_by_rote
 from spacy_dataless.lexicon.graph import PhraseGraph, build_graph
 from spacy_dataless.lexicon.growth import Category, RankedPatterns, rank_patterns
 from spacy_dataless.lexicon.mutual import grow_mutually
+from spacy_dataless.lexicon.parsing import read_parsed
 from spacy_dataless.lexicon.result import Context, Lexicon, Phrase
 from spacy_dataless.lexicon.seed_mentions import Seed, locate_seeds
 from spacy_dataless.lexicon.seeds import Seeds, read_seeds
-from spacy_dataless.lexicon.sources import Source, read_source
 from spacy_dataless.lexicon.tokens import read_tokens
 from spacy_dataless.lexicon.words import classify_words
 
@@ -34,7 +35,7 @@ def bootstrap_lexicon(
 ) -> Lexicon:
     """Learn up to `size` new phrases for each category, and the contexts that they stand in.
 
-    corpus: a path, a `Corpus`, strings or Docs.
+    corpus: a path, a `Corpus` or a DocBin; or strings, Docs or rows.
     seeds: each category's phrases, or a file that holds them.
     nlp: gives the tokenizer, the stop words and, if it has a parser, noun chunks. Left out, it
         is a blank pipeline in the Docs' language, or in English.
@@ -44,7 +45,7 @@ def bootstrap_lexicon(
     if not isinstance(size, int) or size < 1:
         raise DatalessError(f"The size must be a whole number from 1 up, not {size!r}.")
     typed = read_seeds(seeds)
-    items, nlp = read_source(corpus, nlp)
+    items, nlp = read_parsed(corpus, nlp)
     graph, located = _index(items, typed, nlp)
 
     categories = [_start_category(graph, found) for found in located.values()]

@@ -6,7 +6,7 @@ import regex
 from spacy.tokens import Doc, Span
 
 from spacy_dataless.lexicon.candidates import find_names
-from spacy_dataless.lexicon.sources import read_source
+from spacy_dataless.lexicon.parsing import read_parsed
 from spacy_dataless.lexicon.tokens import read_tokens
 from spacy_dataless.lexicon.words import classify_words
 
@@ -31,7 +31,7 @@ def capitalised_spans(docs: Doc | Iterable[Doc]) -> list[Span]:
     Those words are told by how the Docs spell them elsewhere, so give many Docs in one call.
     """
     docs = [docs] if isinstance(docs, Doc) else list(docs)
-    items, nlp = read_source(docs, None)
+    items, nlp = read_parsed(docs, None)
     tokens = read_tokens(items, nlp)
     names = find_names(classify_words(tokens, nlp))
     owners = tokens.text_starts.searchsorted(names.starts, side="right") - 1

@@ -161,7 +161,7 @@ def test_docbins_keep_their_annotation(tmp_path):
 
     batch = next(Corpus(folder).batches())
     assert batch.column("title") == [None, "Mars nsubj", None]
-    assert list(batch.docs.get_docs(spacy.blank("en").vocab))[1].to_json() == doc.to_json()
+    assert list(batch.documents(spacy.blank("en").vocab))[1].to_json() == doc.to_json()
     assert batch.column("links") == [None, "home", None]
     assert gold_labels(batch) == [None, ("gold",), None]
     assert list(Corpus(folder / "a.spacy", text_column="links").texts()) == ["", "home", ""]

@@ -138,7 +138,7 @@ def test_learning_nothing_is_said(english, strategy):
         ({"seeds": ["Japan"]}, "map each category"),
         ({"corpus": []}, "no text"),
         ({"corpus": ["", " \n"]}, "no text"),
-        ({"corpus": [{"text": "Japan"}]}, "holds a dict"),
+        ({"corpus": [7]}, "is a int"),
         ({"size": 0}, "from 1 up"),
         ({"strategy": "fast"}, "mutual or rote"),
     ],

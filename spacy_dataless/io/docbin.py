@@ -1,0 +1,271 @@
+"""DocBins, through their `tokens` and `strings`: no Doc is built to read or to write one."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import spacy
+from spacy.attrs import NORM, ORTH, SPACY
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, DocBin, SpanGroup
+from spacy.vocab import Vocab
+from srsly.msgpack import Packer, Unpacker
+
+from spacy_dataless.collector import collector_paused
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.batch import Batch, Row, in_batches
+from spacy_dataless.io.columns import find_column, same_name
+from spacy_dataless.io.json_rows import ADDED_FIELDS
+from spacy_dataless.io.streams import damaged
+from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.progress import progress_bar
+from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY
+
+Tokenizer = Callable[[str], Doc]
+
+# A DocBin's lists that have an item for each Doc.
+_LISTS = ("tokens", "spaces", "cats", "flags", "span_groups", "user_data")
+_CHARACTERS_PER_TOKEN = 5
+_EMPTY_MAPPING = b"\x80"
+_HALF_EMOJI = re.compile("[\ud800-\udfff]")
+
+
+class _Docs(DocBin):
+    """spaCy copies and pickles its own class through `to_bytes`, which is slow."""
+
+    def __init__(self, attrs: Iterable[Any] = ()) -> None:
+        super().__init__(attrs, store_user_data=True)
+
+    def part(self, docs: slice) -> "_Docs":
+        part = _Docs()
+        vars(part).update(vars(self), **{name: getattr(self, name)[docs] for name in _LISTS})
+        return part
+
+    def split(self, flat: Any) -> list[Any]:
+        """What has an item for each token, cut into the Docs' shares."""
+        ends = np.cumsum([0, *map(len, self.tokens)]).tolist()
+        return [flat[start:end] for start, end in pairwise(ends)]
+
+
+class DocBatch(Batch):
+    """A row is a Doc's text, its user data and stored extensions, and its `cats` if any."""
+
+    def __init__(self, docs: _Docs, texts: list[str], name: str, first: int) -> None:
+        super().__init__(f"{name}, document ", range(first, first + len(texts)), "text")
+        self.docs = docs
+        self.texts = self._doc_texts = texts
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        rows = []
+        parts = zip(self._doc_texts, self.user_data(), self.docs.cats, strict=True)
+        for text, user_data, cats in parts:
+            row: Row = {"text": text}
+            for key, value in user_data.items():
+                name = _field_name(key)
+                if name is not None:
+                    row[f"_.{name}" if name in row else name] = value
+            if cats:
+                row["cats"] = cats
+            rows.append(row)
+        return rows
+
+    def documents(self, vocab: Vocab) -> Iterable[str | Doc]:
+        if self.texts is not self._doc_texts:
+            return self.texts
+        for string in self.docs.strings:  # `get_docs` would make a lexeme of each, every time.
+            vocab.strings.add(string)
+        docs = self.docs.part(slice(None))
+        docs.strings = set()
+        return docs.get_docs(vocab)
+
+    def user_data(self) -> Iterator[dict[Any, Any]]:
+        # One for all: srsly takes far longer to set one up than to read a message.
+        unpacker = Unpacker(raw=False, use_list=False, max_buffer_size=0)
+        for message in self.docs.user_data:
+            unpacker.feed(message or _EMPTY_MAPPING)
+            yield unpacker.unpack() or {}
+
+    def column(self, name: str) -> list[Any]:
+        """The joined text of the span group `name`, or else the field."""
+        values = super().column(name)
+        for index, groups in self._span_groups.items():
+            if (key := find_column(groups, name, self.place(index))) is not None:
+                values[index] = groups[key]
+        return values
+
+    def has_column(self, name: str) -> bool:
+        return any(value is not None for value in self.column(name))
+
+    @cached_property
+    def _span_groups(self) -> dict[int, dict[str, str]]:
+        """For the Docs that have any, each group's text."""
+        found, vocab = {}, Vocab()
+        for index, packed in enumerate(self.docs.span_groups):
+            if len(packed) > 1:
+                # Spans store their character offsets, so blank tokens are enough to open them.
+                doc = Doc(vocab, words=["_"] * len(self.docs.tokens[index]))
+                text = self._doc_texts[index]
+                doc.spans.from_bytes(packed)
+                found[index] = {key: _joined(spans, text) for key, spans in doc.spans.items()}
+        return found
+
+
+class DocPart(NamedTuple):
+    source: _Docs | list[str]  # Texts are tokenized by the writer, which has the tokenizer.
+    predictions: Predictions
+    user_data: list[bytes | None]
+
+
+def read_docbin(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
+    for position, batch in enumerate(_doc_batches(data, name)):
+        if wanted is not None and not same_name(wanted, "text"):
+            if position == 0 and not batch.has_column(wanted):
+                raise DatalessError(
+                    f"The Docs in {name} have no span group or stored field named {wanted!r}. "
+                    "Leave the text column out to read their text."
+                )
+            batch.texts = batch.column_texts(wanted)
+        yield batch
+
+
+def _doc_batches(data: bytes, name: str) -> Iterator[DocBatch]:
+    try:
+        with collector_paused():
+            whole = _Docs()
+            whole.from_bytes(data)
+        whole.user_data += [None] * (len(whole) - len(whole.user_data))
+        if {len(getattr(whole, part)) for part in _LISTS} != {len(whole)}:
+            raise ValueError("its parts disagree on the number of Docs")
+        words = _Words(whole.strings)
+        sizes = [_CHARACTERS_PER_TOKEN * len(tokens) for tokens in whole.tokens]
+        for group in in_batches(range(len(whole)), sizes.__getitem__):
+            docs = whole.part(slice(group[0], group[-1] + 1))
+            yield DocBatch(docs, words.texts(docs), name, group[0] + 1)
+    except (ValueError, LookupError, TypeError, AssertionError) as error:
+        raise damaged(name, "DocBin", error) from error
+
+
+class _Words:
+    """A DocBin's strings, looked up an array of tokens at a time."""
+
+    def __init__(self, strings: Iterable[str]) -> None:
+        words = ["", *strings]
+        ids = np.fromiter(map(get_string_id, words), np.uint64, len(words))
+        order = ids.argsort()
+        self._ids = ids[order]
+        bare = np.array(words, dtype=object)[order]
+        self._spellings = np.stack([bare, bare + " "], axis=1)
+
+    def texts(self, docs: _Docs) -> list[str]:
+        # ORTH is always the first attribute.
+        ids, repeats = np.unique(np.concatenate(docs.tokens)[:, 0], return_inverse=True)
+        positions = self._ids.searchsorted(ids)
+        if not np.array_equal(self._ids.take(positions, mode="clip"), ids):
+            raise ValueError("a token's string is missing")
+        spaces = np.concatenate(docs.spaces).ravel().astype(np.intp)
+        words = self._spellings[positions[repeats], spaces].tolist()
+        return list(map("".join, docs.split(words)))
+
+
+def _joined(spans: SpanGroup, text: str) -> str:
+    return " ".join(text[span.start_char : span.end_char] for span in spans)
+
+
+def _field_name(key: Any) -> str | None:
+    match key:
+        case str():
+            return key
+        # This plugin's own vectors and decisions are not the user's fields.
+        case ("._.", str(name), None, None) if name != "esa" and not name.startswith(VERDICTS):
+            return name
+    return None
+
+
+def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
+    """The scores go to `doc.cats`, and the prediction and the row's fields to `user_data`."""
+    source: _Docs | list[str]
+    if isinstance(batch, DocBatch):
+        source = batch.docs
+        # An earlier run's verdicts would contradict the new scores.
+        fields = [
+            {key: row[key] for key in row if key != VERDICTS_KEY} for row in batch.user_data()
+        ]
+    else:
+        # The text field is the Doc itself.
+        without = [*ADDED_FIELDS, *filter(None, [batch.text_column])]
+        source = batch.texts
+        fields = [json.loads(row, parse_int=_packable) for row in batch.json_objects(without)]
+    labelled = zip(fields, predictions.best_labels(), strict=True)
+    packer = Packer(use_bin_type=True)  # One for all, since srsly is slow to set one up.
+    user_data = [_packed(packer, {**row, "prediction": label}) for row, label in labelled]
+    return DocPart(source, predictions, list(user_data))
+
+
+def _packable(digits: str) -> int | str:
+    return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
+
+
+def _packed(packer: Packer, fields: dict[Any, Any]) -> bytes:
+    try:
+        return packer.pack(fields)
+    except UnicodeEncodeError:
+        mended = _HALF_EMOJI.sub("\ufffd", json.dumps(fields, ensure_ascii=False))
+        return packer.pack(json.loads(mended))
+
+
+@contextmanager
+def doc_parts(
+    stream: IO[bytes], tokenizer: Tokenizer | None
+) -> Iterator[Callable[[DocPart], None]]:
+    """Collect parts in memory, since a DocBin is one compressed message."""
+    parts: list[_Docs] = []
+    get_tokenizer = cache(lambda: tokenizer or spacy.blank("en").tokenizer)
+
+    def add(part: DocPart) -> None:
+        source = part.source
+        docs = (
+            _tokenized(source, get_tokenizer())
+            if isinstance(source, list)
+            else source.part(slice(None))
+        )
+        docs.cats, docs.user_data = list(part.predictions.cats()), part.user_data
+        parts.append(docs)
+
+    yield add
+    with progress_bar("Compressing", unit="files", total=1), collector_paused():
+        stream.write(_merged(parts).to_bytes())
+
+
+def _tokenized(texts: list[str], tokenizer: Tokenizer) -> _Docs:
+    """`DocBin.add` would take longer than the tokenizer, to collect strings token by token."""
+    docs = _Docs([ORTH, NORM])
+    for text in texts:
+        doc = tokenizer(_HALF_EMOJI.sub("\ufffd", text))
+        array = doc.to_array([ORTH, NORM, SPACY]).reshape(-1, 3)
+        docs.tokens.append(array[:, :2])
+        docs.spaces.append(array[:, 2:].astype(bool))
+    ids = np.unique(np.concatenate(docs.tokens)).tolist()
+    docs.strings = {doc.vocab.strings[string_id] for string_id in ids}
+    docs.flags, docs.span_groups = [{"has_unknown_spaces": False}] * len(docs), [b""] * len(docs)
+    return docs
+
+
+def _merged(parts: Sequence[_Docs]) -> DocBin:
+    """Only attributes that a token has: compressing empty ones would take most of the time."""
+    used: set[Any] = set()
+    for part in parts:
+        used.update(np.array(part.attrs)[np.concatenate(part.tokens).any(axis=0)].tolist())
+    whole = _Docs(used)
+    for part in parts:
+        tokens = np.concatenate(part.tokens)
+        columns, empty = dict(zip(part.attrs, tokens.T, strict=True)), 0 * tokens[:, 0]
+        tokens = np.stack([columns.get(attr, empty) for attr in whole.attrs], axis=1)
+        part.tokens, part.attrs = part.split(tokens), whole.attrs
+        whole.merge(part)
+    return whole

@@ -128,12 +128,6 @@ def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[l
     return grouped(items, size, MAX_CHARACTERS, MAX_ROWS)
 
 
-def even_slices(count: int) -> Iterator[slice]:
-    """Cut a block's rows into batches of one size, up to the limit on rows."""
-    parts = -(-count // MAX_ROWS)
-    return (slice(count * part // parts, count * (part + 1) // parts) for part in range(parts))
-
-
 def filled_lines(blocks: Iterable[list[bytes]]) -> Iterator[tuple[Sequence[int], list[bytes]]]:
     """Batches of line numbers and lines, leaving out blank lines."""
     first = 1
@@ -143,8 +137,10 @@ def filled_lines(blocks: Iterable[list[bytes]]) -> Iterator[tuple[Sequence[int],
         if any(map(bytes.isspace, lines)):
             numbers = [n for n, line in zip(numbers, lines, strict=True) if not line.isspace()]
             lines = [line for line in lines if not line.isspace()]
-        for part in even_slices(len(lines)):
-            yield numbers[part], lines[part]
+        parts = -(-len(lines) // MAX_ROWS)  # Of one size, so that none is tiny.
+        for part in range(parts):
+            rows = slice(len(lines) * part // parts, len(lines) * (part + 1) // parts)
+            yield numbers[rows], lines[rows]
 
 
 def row_size(row: Row) -> int:

@@ -1,15 +1,18 @@
 """CSV and TSV. A cell is read as the string that it was, and written safe for a spreadsheet."""
 
 import csv
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
+from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.batch import Batch, Row, even_slices
+from spacy_dataless.grouping import grouped
+from spacy_dataless.io.batch import Batch, Row, in_batches
 from spacy_dataless.io.columns import (
     SAMPLE_ROWS,
     fit,
@@ -18,15 +21,14 @@ from spacy_dataless.io.columns import (
     named_header,
 )
 from spacy_dataless.io.json_rows import ADDED_FIELDS, cats_objects
-from spacy_dataless.io.streams import MAX_ROW_BYTES, check_row_size
+from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import escape_formulas, to_json, unescape_formulas
 from spacy_dataless.models.predictions import Predictions
 
 _SEPARATORS = ",;\t|"
-_FENCE = "```"
 _ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.
 
-Records = tuple[list[int], list[list[str]]]  # Rows, after the lines on which they start.
+_SAMPLE_CHARACTERS = 2_000_000
 
 
 class _Layout(NamedTuple):
@@ -35,7 +37,6 @@ class _Layout(NamedTuple):
     header_line: int
     columns: list[str]
     text_column: str
-    closing: list[str] | None  # The end of the Markdown fence that the table was copied in.
 
 
 class CsvBatch(Batch):
@@ -63,34 +64,19 @@ class CsvBatch(Batch):
 
 
 def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> Iterator[Batch]:
-    first_blocks = list(islice(blocks, 2))
-    head = list(chain.from_iterable(first_blocks))
+    lines = without_fence(map(bytes.decode, chain.from_iterable(blocks)))
+    head = next(grouped(lines, len, _SAMPLE_CHARACTERS), [])
     if all(line.isspace() for line in head):
         return
     layout = _layout(head, name, wanted)
-    for numbers, rows in _records(chain(first_blocks, blocks), layout, name):
-        regular = set(map(len, rows)) == {len(layout.columns)} and numbers[0] > layout.header_line
-        if layout.closing or not (regular and all(row[0].strip() for row in rows)):
-            numbers, rows = _tidied(numbers, rows, layout, name)
-        for part in even_slices(len(rows)):
-            cells = zip(layout.columns, zip(*rows[part], strict=True), strict=True)
-            yield CsvBatch(dict(cells), name, numbers[part], layout.text_column)
+    records = _records(chain(head, lines), layout, name)
+    for group in in_batches(records, itemgetter(2)):
+        numbers, rows, _ = zip(*group, strict=True)
+        cells = zip(layout.columns, zip(*rows, strict=True), strict=True)
+        yield CsvBatch(dict(cells), name, numbers, layout.text_column)
 
 
-def _tidied(numbers: list[int], rows: list[list[str]], layout: _Layout, name: str) -> Records:
-    """The rows below the header that hold something, each with one cell a column."""
-    width = len(layout.columns)
-    kept_numbers, kept = [], []
-    for number, row in zip(numbers, rows, strict=True):
-        # In a single column, "" is a row with an empty text.
-        holds_something = any(map(str.strip, row)) or (width == 1 and row == [""])
-        if number > layout.header_line and holds_something and row != layout.closing:
-            kept_numbers.append(number)
-            kept.append(row if len(row) == width else fit(row, width, f"{name}, line {number}"))
-    return kept_numbers, kept
-
-
-def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
+def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
     """The header decides the separator: a sniffer is misled by the texts' punctuation."""
     samples = {mark: _sample(head, mark) for mark in _SEPARATORS + _ONE_COLUMN}
     named = {
@@ -122,14 +108,12 @@ def _layout(head: list[bytes], name: str, wanted: str | None) -> _Layout:
         and len(columns) > 1
         and all(cell.startswith(" ") for cell in rows[position][1:])
     )
-    fenced = any(row and row[0].startswith(_FENCE) for row in rows[:position])
-    closing = [_FENCE] if fenced else None
-    return _Layout(separator, padded, numbers[position], columns, text_column, closing)
+    return _Layout(separator, padded, numbers[position], columns, text_column)
 
 
-def _sample(lines: list[bytes], separator: str) -> Records:
+def _sample(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
     """The first rows and their line numbers, read without complaint."""
-    reader = csv_reader(map(bytes.decode, lines), separator, strict=False)
+    reader = csv_reader(lines, separator, strict=False)
     numbers, rows, number = [], [], 1
     with suppress(csv.Error):
         for row in islice(reader, SAMPLE_ROWS):
@@ -139,55 +123,45 @@ def _sample(lines: list[bytes], separator: str) -> Records:
     return numbers, rows
 
 
-def _records(blocks: Iterable[list[bytes]], layout: _Layout, name: str) -> Iterator[Records]:
-    """Each block's rows."""
-    lines: list[str] = []
-    first = 1  # The number of lines[0].
-    unfinished = 0  # Lines of a row that was still open at the end of the last block.
-    for block in chain(blocks, [None]):
-        lines += map(bytes.decode, block or [])
-        if block is not None and unfinished:
-            check_row_size(sum(map(len, lines)), f"{name}, line {first}")
-            if len(lines) < min(2 * unfinished, unfinished + 100_000):
-                continue  # Trying again after every block would take quadratic time.
-        (numbers, rows), done = _parse(lines, first, layout, name, final=block is None)
-        lines, first = lines[done:], first + done
-        unfinished = len(lines)
-        if rows:
-            yield numbers, rows
+def _records(
+    lines: Iterator[str], layout: _Layout, name: str
+) -> Iterator[tuple[int, list[str], int]]:
+    """Each row below the header that holds something: its line number, its cells and its size."""
+    width, number = len(layout.columns), 1
+    tabs = width - 1 if layout.separator == "\t" else 0
+    taken: list[str] = []  # The lines of the row that is being read.
+    again: deque[str] = deque()  # Lines that a stray quote had swallowed.
 
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
 
-def _parse(
-    lines: list[str], first: int, layout: _Layout, name: str, *, final: bool
-) -> tuple[Records, int]:
-    """The finished rows, and how many lines they take."""
-    numbers, rows, done = [], [], 0
-    tabs = len(layout.columns) - 1 if layout.separator == "\t" else 0
-    while done < len(lines):
-        start = done
-        rest = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv_reader(rest, layout.separator, strict=True, skipinitialspace=layout.padded)
+    new_reader = partial(csv_reader, separator=layout.separator, skipinitialspace=layout.padded)
+    reader = new_reader(feed(), strict=True)
+    while True:
         try:
-            for row in reader:
-                end = start + reader.line_num
-                if tabs and end > done + 1 and all(n.count("\t") == tabs for n in lines[done:end]):
-                    raise csv.Error("whole rows between two stray quotes")
-                numbers.append(first + done)
-                rows.append(row)
-                done = end
+            if (row := next(reader, None)) is None:
+                return
+            if len(taken) > 1 and tabs and all(line.count("\t") == tabs for line in taken):
+                raise csv.Error("whole rows between two stray quotes")
         except csv.Error as error:
-            if not final and "end of data" in str(error):
-                break
             if layout.separator not in ("\t", _ONE_COLUMN):
                 raise DatalessError(
-                    f"{name}, line {first + done}: not a valid CSV row ({error}). Close each "
+                    f"{name}, line {number}: not a valid CSV row ({error}). Close each "
                     'quoted cell, and double the quotes inside it: "a ""quoted"" word".'
                 ) from error
             # The quotes are part of the text, as in most TSV files and typed lists.
-            numbers.append(first + done)
-            rows.append(lines[done].rstrip("\r\n").split(layout.separator))
-            done += 1
-    return (numbers, rows), done
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            row = taken[0].rstrip("\r\n").split(layout.separator)
+            reader = new_reader(feed(), strict=True)
+        # In a single column, "" is a row with an empty text.
+        if number > layout.header_line and (any(map(str.strip, row)) or (width, row) == (1, [""])):
+            cells = row if len(row) == width else fit(row, width, f"{name}, line {number}")
+            yield number, cells, sum(map(len, taken))
+        number += len(taken)
+        taken.clear()
 
 
 def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:

@@ -11,9 +11,9 @@ from typing import Any
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io import label_syntax as syntax
 from spacy_dataless.io.columns import same_name
-from spacy_dataless.io.csv_rows import format_table
+from spacy_dataless.io.csv_rows import csv_reader, format_table
 from spacy_dataless.io.label_syntax import LabelSyntaxError, unique_keys
-from spacy_dataless.io.streams import create, ending, read_text
+from spacy_dataless.io.streams import create, ending, read_text, without_fence
 from spacy_dataless.io.values import to_cell, unescape_formulas
 
 Description = str | list[str]
@@ -21,7 +21,6 @@ Labels = list[str] | dict[str, Description]
 
 MAX_FILE_BYTES = 32 << 20
 _LEVELS = " > "
-_MARKDOWN_FENCE = re.compile(r"^```\w* *$", re.M)
 _NAME_HEADERS = ("label", "labels", "name", "category", "class", "topic", "code")
 _DESCRIPTION_HEADERS = (
     "description",
@@ -44,7 +43,7 @@ _PARSERS = {
 def read_label_file(path: str | Path) -> Labels:
     """A list of names, or a flat mapping from each name to its description or keywords."""
     path = Path(path).expanduser()
-    text = _MARKDOWN_FENCE.sub("", read_text(path, MAX_FILE_BYTES))
+    text = "".join(without_fence(io.StringIO(read_text(path, MAX_FILE_BYTES))))
     try:
         tree = _parse(text, ending(path))
         if isinstance(tree, dict) and len(tree) == 1:
@@ -88,7 +87,7 @@ def _parse_table(text: str) -> Any:
     """Names and descriptions from the columns that a header names, or from the first two."""
     tables = [
         [unescape_formulas(row) for row in rows if "".join(row).strip()]
-        for rows in (csv.reader(io.StringIO(text), delimiter=mark) for mark in "\t;,")
+        for rows in (csv_reader(io.StringIO(text), mark) for mark in "\t;,")
     ]
     rows = max(tables, key=_split_rows)
     name_at, rest_at = 0, slice(1, None)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 MAX_DEPTH = 32
@@ -42,8 +43,15 @@ def parse_yaml(text: str) -> Any:
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # The base loaders keep `no` a string.
     try:
-        _check_size(yaml.parse(text, loader))
-        return _from_node(yaml.compose(text, loader))
+        # The C parser would overflow the stack on a deep tree, but not on its flat events.
+        steps = (
+            isinstance(event, yaml.CollectionStartEvent)
+            - isinstance(event, yaml.CollectionEndEvent)
+            for event in yaml.parse(text, loader)
+        )
+        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
+            raise too_deep()
+        return _YamlTree().of(yaml.compose(text, loader))
     except yaml.YAMLError as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise LabelSyntaxError(
@@ -51,51 +59,36 @@ def parse_yaml(text: str) -> Any:
         ) from error
 
 
-def _check_size(events: Iterable[Any]) -> None:
-    """Refuse deep nesting and runaway aliases from the flat events, before any tree is built."""
-    import yaml
+class _YamlTree:
+    """Unlike `yaml.load`, it refuses a repeated name, and aliases that multiply without bound."""
 
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    nodes = aliased = 0
-    for event in events:
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, nodes))
-            sizes[event.anchor] = _MAX_ALIASED_NODES + 1  # Until it ends, it would hold itself.
-            nodes += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = nodes - before
-        elif isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = 1 + len(event.value) // 20
-            nodes += sizes[event.anchor]
-        elif isinstance(event, yaml.AliasEvent):
-            nodes += sizes.get(event.anchor, 0)
-            aliased += sizes.get(event.anchor, 0)
-        if len(opened) > MAX_DEPTH:
-            raise too_deep()
-        if aliased > _MAX_ALIASED_NODES:
-            raise LabelSyntaxError(
-                f"its aliases repeat more than {_MAX_ALIASED_NODES:,} values. Use fewer aliases"
-            )
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+        self._repeated = 0
 
-
-def _from_node(node: Any) -> Any:
-    if node is None or node.id == "scalar":
-        return None if node is None else node.value
-    if node.id == "sequence":
-        return list(map(_from_node, node.value))
-    pairs, merged = [], {}
-    for key, value in node.value:
-        if key.id != "scalar":
-            raise LabelSyntaxError(f"the name on line {key.start_mark.line + 1} needs quotes")
-        is_null = value.id == "scalar" and not value.style and value.value in ("~", "null")
-        content = None if is_null else _from_node(value)
-        if key.value == "<<" and not key.style and isinstance(content, dict):
-            merged.update(content)
-        else:
-            pairs.append((key.value, content))
-    return merged | unique_keys(pairs)
+    def of(self, node: Any) -> Any:
+        if node is None:
+            return None
+        if id(node) in self._seen:
+            self._repeated += 1 + len(node.value) // 20
+            if self._repeated > _MAX_ALIASED_NODES:
+                raise LabelSyntaxError(
+                    f"its aliases repeat more than {_MAX_ALIASED_NODES:,} values. Use fewer aliases"
+                )
+        self._seen.add(id(node))
+        if node.id != "mapping":
+            return node.value if node.id == "scalar" else list(map(self.of, node.value))
+        pairs, merged = [], {}
+        for key, value in node.value:
+            if key.id != "scalar":
+                raise LabelSyntaxError(f"the name on line {key.start_mark.line + 1} needs quotes")
+            is_null = value.id == "scalar" and not value.style and value.value in ("~", "null")
+            content = None if is_null else self.of(value)
+            if key.value == "<<" and not key.style and isinstance(content, dict):
+                merged.update(content)
+            else:
+                pairs.append((self.of(key), content))
+        return merged | unique_keys(pairs)
 
 
 def parse_toml(text: str) -> Any:

@@ -1,12 +1,13 @@
 """Files as bytes and as UTF-8 lines, whatever their compression, encoding and line ends."""
 
 import codecs
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,8 @@ from spacy_dataless.storage.outputs import Recogniser, output_file
 BLOCK_BYTES = 1 << 20
 MAX_ROW_BYTES = 256 << 20
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_FENCE = re.compile(r"```\w*\s*$")
+_MOST_LINES_ABOVE_A_FENCE = 20
 
 # What spreadsheets and editors save in. Rarer encodings would only win by chance on short files.
 _ENCODINGS = (
@@ -91,6 +94,19 @@ def read_text(path: Path, limit: int = MAX_ROW_BYTES) -> str:
                 f"{name} is over the limit of {limit >> 20} MB. Is it the right file?"
             )
     return data.decode().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_fence(lines: Iterator[str]) -> Iterator[str]:
+    """The lines, with a Markdown fence that they were copied in left blank."""
+    head = list(islice(lines, _MOST_LINES_ABOVE_A_FENCE))
+    # After a quote, it may be a cell's own code block.
+    start = next((at for at, line in enumerate(head) if '"' in line or _FENCE.match(line)), None)
+    if start is None or not _FENCE.match(head[start]):
+        return chain(head, lines)
+    head += lines  # What someone copied is small.
+    end = max(at for at, line in enumerate(head) if _FENCE.match(line))
+    head[start] = head[end] = "\n"
+    return iter(head)
 
 
 def check_row_size(size: int, place: str) -> None:

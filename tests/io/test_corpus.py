@@ -323,3 +323,9 @@ print(b"\\n".join(batch.json_objects()).decode())
         "map": [{"key": "k", "value": tick}],
     }
     assert second == dict.fromkeys(columns) | {"text": "b"}
+
+
+@pytest.mark.parametrize("around", ["{}", "Here it is:\n```csv\n{}```\n"])
+def test_a_code_block_in_a_cell_is_not_the_tables_fence(saved, around):
+    text = "It fails:\n```\nboom\n```\nalways"
+    assert texts(saved("a.csv", around.format(f'id,text\n1,"{text}"\n'))) == [text]

@@ -57,7 +57,7 @@ def test_reading(tmp_path, ending, content, expected):
         ("csv", "a\na", "twice"),
         ("toml", 'a = "x"\na = "y"', "already exists"),
         ("yml", BOMB, "aliases"),
-        ("yml", "&a [*a]", "aliases"),
+        ("yml", "&a [*a]", "nested"),
         ("yml", "[" * 100_000, "nest"),
         ("json", "[" * 100_000, "nested"),
         ("toml", "a = " + "[" * 100_000, "nested"),

@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import filterfalse
@@ -89,13 +89,13 @@ class _Source:
         self.name = "standard input" if self.path is None else str(source)
         if self.path is not None and not (source and self.path.exists()):
             raise DatalessError(f"There is no file or folder named {self.name!r}. Check the path.")
-        self.files = _data_files(self.path) if self.path and self.path.is_dir() else []
+        self.files = data_files(self.path) if self.path and self.path.is_dir() else []
 
     def tables(self, wanted: str | None) -> Iterator[tuple[str, Iterator[Batch]]]:
         """The name and the batches of each part that has columns of its own."""
         if self.path is None or not self.files:
             yield self.name, read_file(self.path, wanted)
-        elif ending(self.files[0]) in CORPUS_ENDINGS:
+        elif holds_rows(self.files[0]):
             for file in self.files:
                 yield str(file), read_file(file, wanted)
         else:
@@ -124,15 +124,23 @@ def _text_files(folder: Path, files: Iterable[Path], column: str) -> Iterator[Ba
         yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group], column)
 
 
-def _data_files(folder: Path) -> list[Path]:
-    """A folder's corpus files, or else its text files, at any depth and in order of name."""
-    corpora: list[Path] = []
-    texts: list[Path] = []
-    others: list[Path] = []
-    for file in track(walk_files(folder, frozenset()), "Listing", unit="files"):
-        kind = ending(file)
-        is_text = _TEXT_ENDING.fullmatch(kind)
-        (texts if is_text else corpora if kind in CORPUS_ENDINGS else others).append(file)
+def holds_rows(file: Path) -> bool | None:
+    """By its ending, whether a file holds rows or is one text. None for any other kind."""
+    kind = ending(file)
+    return kind in CORPUS_ENDINGS or (False if _TEXT_ENDING.fullmatch(kind) else None)
+
+
+def data_files(
+    folder: Path,
+    kind_of: Callable[[Path], bool | None] = holds_rows,
+    ignored: re.Pattern[str] | None = None,
+) -> list[Path]:
+    """A folder's files of rows, or else its text files, at any depth and in order of name."""
+    files: dict[bool | None, list[Path]] = {True: [], False: [], None: []}
+    for file in track(_walk(folder, frozenset()), "Listing", unit="files"):
+        if not (ignored and ignored.search(file.name)):
+            files[kind_of(file)].append(file)
+    corpora, texts, others = files.values()
     if corpora and texts:
         raise DatalessError(
             f"{folder} holds both files of rows, such as {corpora[0]}, and text files, such as "
@@ -152,7 +160,7 @@ def _data_files(folder: Path) -> list[Path]:
     return corpora or texts
 
 
-def walk_files(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
+def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
     if folder.resolve() in parents:  # A link back up the tree.
         return
     with os.scandir(folder) as listing:
@@ -161,6 +169,6 @@ def walk_files(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
         if _NOT_DATA.match(entry.name):
             continue
         if entry.is_dir():
-            yield from walk_files(folder / entry.name, parents | {folder.resolve()})
+            yield from _walk(folder / entry.name, parents | {folder.resolve()})
         else:
             yield folder / entry.name

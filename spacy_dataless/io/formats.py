@@ -40,46 +40,62 @@ from spacy_dataless.io.streams import (
     read_lines,
 )
 
-JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
-CSV_ENDINGS = (".csv", ".tsv", ".tab")
-WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-CORPUS_ENDINGS = (".spacy", ".parquet", *JSON_ENDINGS, *CSV_ENDINGS, *WORKBOOK_ENDINGS)
+_JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_CSV_ENDINGS = (".csv", ".tsv", ".tab")
+_WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+CORPUS_ENDINGS = (".spacy", ".parquet", *_JSON_ENDINGS, *_CSV_ENDINGS, *_WORKBOOK_ENDINGS)
 
 _SIGNATURES = {b"x\x9c": ".spacy", b"PAR1\x15": ".parquet", b"PK\3\4": ".xlsx"}
 _JSON_START = re.compile(rb'\s*(\{\s*("[^\n]*"\s*:|\})|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
 _SPANS_LINES = re.compile(rb"\s*(\[|\{[ \t]*[\r\n])")
 
 
-def read_file(path: Path | None, wanted: str | None) -> Iterator[Batch]:
-    """The batches of one file, or of standard input for None."""
+def read_file(
+    path: Path | None, wanted: str | None, content: bytes | None = None
+) -> Iterator[Batch]:
+    """The batches of one file, or of standard input for None. With `content`, no file is opened."""
     name = "standard input" if path is None else str(path)
-    kind = "" if path is None else ending(path)
-    if kind in (".zip", ".tar", ".tgz", ".7z", ".rar", ".pdf", ".docx", ".doc"):
-        raise DatalessError(
-            f"{name} is an archive or a formatted document. Unpack it, or save it as plain text."
-        )
-    if path is not None and path.suffix.lower() == ".parquet":
+    if path is not None and path.suffix.lower() == ".parquet" and content is None:
         return _read_parquet(path, name, wanted)
-    start, blocks = _peek(read_blocks(path, name))
-    kind = next((found for mark, found in _SIGNATURES.items() if start.startswith(mark)), kind)
+    kind, blocks = detect_format(path, wanted, content)
     if kind == ".spacy":
         from spacy_dataless.io.docbin import read_docbin
 
         return read_docbin(b"".join(blocks), name, wanted)
     if kind == ".parquet":
         return _read_parquet(b"".join(blocks), name, wanted)
-    if kind in WORKBOOK_ENDINGS:
+    if kind == ".xlsx":
         return _read_workbook(b"".join(blocks), name, wanted)
-
-    start, blocks = _peek(as_utf8(blocks, name))
-    if kind in JSON_ENDINGS or (kind not in CSV_ENDINGS and _JSON_START.match(start[:4096])):
-        if _SPANS_LINES.match(start):
-            return read_json_values(blocks, name, wanted)
+    if kind == ".json":
+        return read_json_values(blocks, name, wanted)
+    if kind == ".jsonl":
         return read_json_lines(read_lines(blocks, name), name, wanted)
-    names_a_column = wanted is not None and not same_name(wanted, "text")
-    if kind in CSV_ENDINGS or names_a_column or _starts_with_header(start, kind):
+    if kind == ".csv":
         return read_csv(read_lines(blocks, name), name, wanted)
     return _read_text_lines(read_lines(blocks, name), name)
+
+
+def detect_format(
+    path: Path | None, wanted: str | None = None, content: bytes | None = None
+) -> tuple[str, Iterator[bytes]]:
+    """The format's usual ending, and the file's bytes: decompressed, and UTF-8 if they are text."""
+    name = "standard input" if path is None else str(path)
+    kind = "" if path is None else ending(path)
+    if kind in (".zip", ".tar", ".tgz", ".7z", ".rar", ".pdf", ".docx", ".doc"):
+        raise DatalessError(
+            f"{name} is an archive or a formatted document. Unpack it, or save it as plain text."
+        )
+    start, blocks = _peek(read_blocks(path if content is None else content, name))
+    kind = next((found for mark, found in _SIGNATURES.items() if start.startswith(mark)), kind)
+    if kind in (".spacy", ".parquet", *_WORKBOOK_ENDINGS):
+        return ".xlsx" if kind in _WORKBOOK_ENDINGS else kind, blocks
+    start, blocks = _peek(as_utf8(blocks, name))
+    if kind in _JSON_ENDINGS or (kind not in _CSV_ENDINGS and _JSON_START.match(start[:4096])):
+        return ".json" if _SPANS_LINES.match(start) else ".jsonl", blocks
+    names_a_column = wanted is not None and not same_name(wanted, "text")
+    if kind in _CSV_ENDINGS or names_a_column or _starts_with_header(start, kind):
+        return ".csv", blocks
+    return ".txt", blocks
 
 
 def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -150,7 +166,7 @@ def _as_shown(cell: Any) -> Any:
 
 
 @contextmanager
-def open_parquet(source: Path | bytes, name: str) -> Iterator[Any]:
+def _open_parquet(source: Path | bytes, name: str) -> Iterator[Any]:
     """A ParquetFile that streams, and whose faults in the block are reported by name."""
     arrow = import_extra("pyarrow", extra="parquet", purpose=f"Reading {name}")
     parquet = import_extra("pyarrow.parquet", extra="parquet", purpose=f"Reading {name}")
@@ -165,7 +181,7 @@ def open_parquet(source: Path | bytes, name: str) -> Iterator[Any]:
 
 
 def _read_parquet(source: Path | bytes, name: str, wanted: str | None) -> Iterator[Batch]:
-    with open_parquet(source, name) as file:
+    with _open_parquet(source, name) as file:
         first, text_column = 1, None
         for part in file.iter_batches(MAX_ROWS, use_threads=False):
             columns = map(_python_values, part.columns)

@@ -7,10 +7,8 @@ from pathlib import Path
 from spacy_dataless.sources.dumps import dump_shards, read_header
 from spacy_dataless.sources.editions import wikipedia_language
 from spacy_dataless.sources.files import Format, source_files, unreadable
-from spacy_dataless.sources.json_lines import json_lines_shards
-from spacy_dataless.sources.own_files import table_shards, text_file_shards
 from spacy_dataless.sources.pages import Article, ArticleShard, Pages, Redirect
-from spacy_dataless.sources.parquet import parquet_language, parquet_shards
+from spacy_dataless.sources.rows import row_language, row_shards, text_file_shards
 
 __all__ = [
     "Article",
@@ -22,13 +20,6 @@ __all__ = [
     "wikipedia_language",
 ]
 
-_READERS = {
-    Format.JSON_LINES: json_lines_shards,
-    Format.DUMP: dump_shards,
-    Format.PARQUET: parquet_shards,
-    Format.TABLE: table_shards,
-}
-
 
 def article_shards(sources: Sequence[Path]) -> Iterator[ArticleShard]:
     """Shards of the files and folders in order. Their bounds depend on the input alone."""
@@ -39,7 +30,10 @@ def article_shards(sources: Sequence[Path]) -> Iterator[ArticleShard]:
                 yield from text_file_shards(paths)
             else:
                 for path in paths:
-                    yield from _READERS[kind](path)
+                    if kind is Format.DUMP:
+                        yield from dump_shards(path)
+                    else:
+                        yield from row_shards(path, selective=kind is Format.PARQUET)
     except OSError as error:
         raise unreadable(error) from error
 
@@ -49,6 +43,6 @@ def declared_language(sources: Sequence[Path]) -> str | None:
     for path, kind in source_files(sources):
         if kind is Format.DUMP and (language := read_header(path).language):
             return language
-        if kind is Format.PARQUET and (language := parquet_language(path)):
+        if kind is Format.PARQUET and (language := row_language(path)):
             return language
     return None

@@ -81,11 +81,12 @@ def test_rows_are_the_users_own_unless_they_say_otherwise(tmp_path):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ('{"title": "A", "text": "b', "not JSON"),
-        ("[1]", "expected an object"),
-        ('{"name": "A", "text": "b"}', "no field 'title', only 'name', 'text'"),
+        ('{"title": "A", "text": "b', "not a valid JSON"),
+        ("[1]", "neither an object"),
+        ('{"name": "A", "text": "b"}', "no title"),
+        ('{"title": "A", "body": "b"}', "no text"),
         ('{"title": " ", "text": "b"}', "Give each article a title"),
-        ('{"title": "A", "text": ["b"]}', "must be a string"),
+        ('{"title": "A", "text": ["b"]}', "not a text"),
     ],
 )
 def test_a_bad_row_is_named_by_file_and_line(tmp_path, monkeypatch, row, cause):
@@ -98,11 +99,12 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, monkeypatch, row, cause):
     ("files", "source", "message"),
     [
         ({}, "missing", "no file or folder"),
-        ({}, "", "holds no articles"),
-        ({"a.pdf": "%PDF"}, "a.pdf", "Cannot tell"),
-        ({"a.txt": "a", "b.jsonl": LINES}, "", "mixes text files"),
+        ({}, "", "holds no texts"),
+        ({"a.pdf": "%PDF"}, "a.pdf", "plain text"),
+        ({"a.html": "<p>"}, "a.html", "Cannot tell"),
+        ({"a.txt": "a", "b.jsonl": LINES}, "", "holds both"),
         ({"a.jsonl.gz": gzip.compress(LINES.encode())[:-9]}, "", "damaged"),
-        ({"a.csv": "name,text\nA,b\n"}, "", "line 2: there is no field 'title'"),
+        ({"a.csv": "name,text\nA,b\n"}, "", "no column named 'title'"),
         ({"a.csv": "title,body\nA,b\n"}, "", "'body'. Name two of them title and text"),
     ],
 )
@@ -135,7 +137,7 @@ def test_parquet_drops_stubs_and_lists_only_of_wikipedia(tmp_path):
 
 def test_bad_parquet_is_refused(tmp_path):
     path = write_parquet(tmp_path / "a.parquet", name=["A"], text=["b"])
-    with pytest.raises(DatalessError, match="needs the columns title and text"):
+    with pytest.raises(DatalessError, match="Name two of them title and text"):
         read(path)
     with pytest.raises(DatalessError, match="is damaged"):
         read(write(path, path.read_bytes()[:-20]))

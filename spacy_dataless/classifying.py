@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from spacy_dataless.collector import existing_objects_frozen
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.output import Format, Output
@@ -23,6 +24,7 @@ def classify_corpus(
 ) -> None:
     job, batches = (classifier, output.format), corpus.for_fields(list(classifier.tables)).batches()
     with (
+        existing_objects_frozen(),
         open_workers(processes, scheduler) as workers,
         progress_bar("Classifying", unit="rows") as bar,
     ):

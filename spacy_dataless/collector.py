@@ -1,4 +1,4 @@
-"""Pausing Python's garbage collector over work that makes many objects and no garbage."""
+"""Sparing Python's garbage collector work that would find no garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -14,3 +14,13 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def existing_objects_frozen() -> Iterator[None]:
+    """Each full collection would otherwise visit all that spaCy and the model have loaded."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import chain, islice
-from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
-from spacy_dataless.io.batch import Batch, Row, in_batches
+from spacy_dataless.io.batch import MAX_CHARACTERS, MAX_ROWS, Batch, Row
 from spacy_dataless.io.columns import (
     SAMPLE_ROWS,
     fit,
@@ -41,7 +40,7 @@ class _Layout(NamedTuple):
 
 class CsvBatch(Batch):
     def __init__(
-        self, columns: dict[str, Sequence[str]], name: str, numbers: Sequence[int], column: str
+        self, columns: dict[str, list[str]], name: str, numbers: Sequence[int], column: str
     ) -> None:
         super().__init__(f"{name}, line ", numbers, column)
         self._columns = columns
@@ -69,11 +68,10 @@ def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> It
     if all(line.isspace() for line in head):
         return
     layout = _layout(head, name, wanted)
-    records = _records(chain(head, lines), layout, name)
-    for group in in_batches(records, itemgetter(2)):
-        numbers, rows, _ = zip(*group, strict=True)
-        cells = zip(layout.columns, zip(*rows, strict=True), strict=True)
-        yield CsvBatch(dict(cells), name, numbers, layout.text_column)
+    width = len(layout.columns)
+    for numbers, cells in _records(chain(head, lines), layout, name):
+        columns = {column: cells[at::width] for at, column in enumerate(layout.columns)}
+        yield CsvBatch(columns, name, numbers, layout.text_column)
 
 
 def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
@@ -125,9 +123,11 @@ def _sample(lines: list[str], separator: str) -> tuple[list[int], list[list[str]
 
 def _records(
     lines: Iterator[str], layout: _Layout, name: str
-) -> Iterator[tuple[int, list[str], int]]:
-    """Each row below the header that holds something: its line number, its cells and its size."""
-    width, number = len(layout.columns), 1
+) -> Iterator[tuple[list[int], list[str]]]:
+    """Batches of the filled rows below the header: their line numbers, and all their cells."""
+    width, number, size = len(layout.columns), 1, 0
+    numbers: list[int] = []
+    cells: list[str] = []  # Flat, since a list for each row would keep the collector busy.
     tabs = width - 1 if layout.separator == "\t" else 0
     taken: list[str] = []  # The lines of the row that is being read.
     again: deque[str] = deque()  # Lines that a stray quote had swallowed.
@@ -142,7 +142,7 @@ def _records(
     while True:
         try:
             if (row := next(reader, None)) is None:
-                return
+                break
             if len(taken) > 1 and tabs and all(line.count("\t") == tabs for line in taken):
                 raise csv.Error("whole rows between two stray quotes")
         except csv.Error as error:
@@ -156,12 +156,19 @@ def _records(
             del taken[1:]
             row = taken[0].rstrip("\r\n").split(layout.separator)
             reader = new_reader(feed(), strict=True)
+        content = "".join(row)
         # In a single column, "" is a row with an empty text.
-        if number > layout.header_line and (any(map(str.strip, row)) or (width, row) == (1, [""])):
-            cells = row if len(row) == width else fit(row, width, f"{name}, line {number}")
-            yield number, cells, sum(map(len, taken))
+        if number > layout.header_line and (content.strip() or (width, row) == (1, [""])):
+            numbers.append(number)
+            cells += row if len(row) == width else fit(row, width, f"{name}, line {number}")
+            size += len(content)
+            if size >= MAX_CHARACTERS or len(numbers) == MAX_ROWS:
+                yield numbers, cells
+                numbers, cells, size = [], [], 0
         number += len(taken)
         taken.clear()
+    if numbers:
+        yield numbers, cells
 
 
 def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:

@@ -88,8 +88,11 @@ class DocBatch(Batch):
         # One for all: srsly takes far longer to set one up than to read a message.
         unpacker = Unpacker(raw=False, use_list=False, max_buffer_size=0)
         for message in self.docs.user_data:
-            unpacker.feed(message or _EMPTY_MAPPING)
-            yield unpacker.unpack() or {}
+            if message in (None, b"", _EMPTY_MAPPING):
+                yield {}
+            else:
+                unpacker.feed(message)
+                yield unpacker.unpack() or {}
 
     def column(self, name: str) -> list[Any]:
         """The joined text of the span group `name`, or else the field."""
@@ -163,13 +166,13 @@ class _Words:
         self._spellings = np.stack([bare, bare + " "], axis=1)
 
     def texts(self, docs: _Docs) -> list[str]:
-        # ORTH is always the first attribute.
-        ids, repeats = np.unique(np.concatenate(docs.tokens)[:, 0], return_inverse=True)
+        spelled = np.concatenate([tokens[:, 0] for tokens in docs.tokens])  # ORTH is always first.
+        ids, repeats = np.unique(spelled, return_inverse=True)
         positions = self._ids.searchsorted(ids)
         if not np.array_equal(self._ids.take(positions, mode="clip"), ids):
             raise ValueError("a token's string is missing")
-        spaces = np.concatenate(docs.spaces).ravel().astype(np.intp)
-        words = self._spellings[positions[repeats], spaces].tolist()
+        spaces = np.concatenate(docs.spaces).ravel()
+        words = self._spellings[positions].take(2 * repeats + spaces).tolist()
         return list(map("".join, docs.split(words)))
 
 
@@ -200,7 +203,8 @@ def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
         # The text field is the Doc itself.
         without = [*ADDED_FIELDS, *filter(None, [batch.text_column])]
         source = batch.texts
-        fields = [json.loads(row, parse_int=_packable) for row in batch.json_objects(without)]
+        decode = json.JSONDecoder(parse_int=_packable).decode
+        fields = [decode(row.decode()) for row in batch.json_objects(without)]
     labelled = zip(fields, predictions.best_labels(), strict=True)
     packer = Packer(use_bin_type=True)  # One for all, since srsly is slow to set one up.
     user_data = [_packed(packer, {**row, "prediction": label}) for row, label in labelled]
@@ -246,12 +250,11 @@ def _tokenized(texts: list[str], tokenizer: Tokenizer) -> _Docs:
     """`DocBin.add` would take longer than the tokenizer, to collect strings token by token."""
     docs = _Docs([ORTH, NORM])
     for text in texts:
-        doc = tokenizer(_HALF_EMOJI.sub("\ufffd", text))
-        array = doc.to_array([ORTH, NORM, SPACY]).reshape(-1, 3)
-        docs.tokens.append(array[:, :2])
-        docs.spaces.append(array[:, 2:].astype(bool))
-    ids = np.unique(np.concatenate(docs.tokens)).tolist()
-    docs.strings = {doc.vocab.strings[string_id] for string_id in ids}
+        doc = tokenizer(text if text.isascii() else _HALF_EMOJI.sub("\ufffd", text))
+        docs.tokens.append(doc.to_array([ORTH, NORM, SPACY]).reshape(-1, 3))
+    table = np.concatenate(docs.tokens)
+    docs.tokens, docs.spaces = docs.split(table[:, :2].copy()), docs.split(table[:, 2:] != 0)
+    docs.strings = {doc.vocab.strings[key] for key in np.unique(table[:, :2]).tolist()}
     docs.flags, docs.span_groups = [{"has_unknown_spaces": False}] * len(docs), [b""] * len(docs)
     return docs
 
@@ -263,9 +266,10 @@ def _merged(parts: Sequence[_Docs]) -> DocBin:
         used.update(np.array(part.attrs)[np.concatenate(part.tokens).any(axis=0)].tolist())
     whole = _Docs(used)
     for part in parts:
-        tokens = np.concatenate(part.tokens)
-        columns, empty = dict(zip(part.attrs, tokens.T, strict=True)), 0 * tokens[:, 0]
-        tokens = np.stack([columns.get(attr, empty) for attr in whole.attrs], axis=1)
-        part.tokens, part.attrs = part.split(tokens), whole.attrs
+        if part.attrs != whole.attrs:
+            tokens = np.concatenate(part.tokens)
+            columns, empty = dict(zip(part.attrs, tokens.T, strict=True)), 0 * tokens[:, 0]
+            tokens = np.stack([columns.get(attr, empty) for attr in whole.attrs], axis=1)
+            part.tokens, part.attrs = part.split(tokens), whole.attrs
         whole.merge(part)
     return whole

@@ -7,7 +7,7 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.terminal import command, tell
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.errors import DatalessError, import_extra
 
 
 @command
@@ -44,15 +44,12 @@ def index(
     if not sources and wikipedia is None:
         raise DatalessError("Give the articles and then the output folder, or --wikipedia CODE.")
     if wikipedia is not None:
-        from spacy_dataless.errors import import_extra
-        from spacy_dataless.sources.download import (
-            PUBLISHER,
-            download_wikipedia,
-            wikipedia_language,
-        )
-
         checked_output(output, sources, force)
-        import_extra("mwparserfromhell", extra="wikipedia", purpose="Reading a MediaWiki dump")
+        for module in ("filelock", "requests", "mwparserfromhell"):
+            import_extra(module, extra="wikipedia", purpose="Indexing a Wikipedia")
+        from spacy_dataless.sources.download import PUBLISHER, download_wikipedia
+        from spacy_dataless.sources.editions import wikipedia_language
+
         sources += download_wikipedia(wikipedia, mirror=mirror or PUBLISHER)
         lang = lang or wikipedia_language(wikipedia)
     built = build_index(

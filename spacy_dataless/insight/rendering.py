@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
 from spacy_dataless.io.screen import plain
 from spacy_dataless.io.streams import create
@@ -28,7 +27,7 @@ def write_page(path: str | Path, parts: Iterable[str], force: bool) -> None:
 
 
 def _printable(value: object) -> object:
-    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
     return plain(str(value).replace("\r\n", "\n")) if is_text else value
 
 

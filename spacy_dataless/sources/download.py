@@ -11,16 +11,14 @@ from pathlib import Path
 
 import requests
 from filelock import FileLock, Timeout
-from urllib3.util import Retry
+from requests.adapters import HTTPAdapter, Retry
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.sources.editions import database_name, wikipedia_language
+from spacy_dataless.sources.editions import database_name
 from spacy_dataless.sources.releases import TIMEOUT_SECONDS, DumpFile, newest_release
 from spacy_dataless.storage.atomic import atomic_file
 from spacy_dataless.storage.provenance import CACHE_VARIABLE, cache_folder
-
-__all__ = ["PUBLISHER", "download_wikipedia", "wikipedia_language"]
 
 PUBLISHER = "https://dumps.wikimedia.org"
 CONTACT_VARIABLE = "SPACY_DATALESS_CONTACT"
@@ -73,7 +71,7 @@ def _session() -> requests.Session:
         raise_on_status=False,
     )
     for scheme in ("http://", "https://"):
-        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
     return session
 
 

@@ -8,11 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.sources import download
 from spacy_dataless.sources.editions import database_name, wikipedia_language
+
+FileLock = pytest.importorskip("filelock").FileLock
+download = pytest.importorskip("spacy_dataless.sources.download")
 
 OLD, NEW = random.Random(1).randbytes(300_000), random.Random(2).randbytes(300_000)
 CUT = 2 * 65536

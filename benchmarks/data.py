@@ -12,6 +12,11 @@ from xopen import xopen
 
 # Settings are chosen on the first four; the others are for confirming them.
 EIGHT = ("20ng", "agnews", "banking77", "medical", "dbpedia14", "yahoo", "bbc", "stackoverflow")
+WORK = (
+    *("tweet_sentiment", "customer_reviews", "tweet_emotion", "goemotions", "sms_spam", "hwu64"),
+    *("github_issues", "cfpb_complaints", "instacart_departments", "cuad_clauses", "job_titles"),
+    "huffpost",
+)
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -10,8 +10,6 @@ from spacy_dataless.cli.choice import LabelOptions
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
-_LABELS_SHOWN = 30
-
 
 @command
 def train(
@@ -49,6 +47,7 @@ def train(
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.pipeline.unedited import TrainedPipeline
     from spacy_dataless.storage.outputs import OutputFolder
+    from spacy_dataless.training.record import summary
 
     texts = Corpus(corpus, text_column=text_column)
     labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
@@ -68,15 +67,8 @@ def train(
     )
     with folder.draft() as draft:
         nlp.to_disk(draft)
-    record = vars(nlp.get_pipe("dataless_nb"))["record"]
-    tell(f"Trained on {record['documents']:,} documents and {record['examples']:,} examples.")
-    if record["rounds"]:
-        tell(f"Stopped because {record['stopped']}. Documents taken in the last round:")
-        taken = sorted(record["rounds"][-1]["taken"].items(), key=lambda pair: -pair[1])
-        for name, count in taken[:_LABELS_SHOWN]:
-            tell(f"{count:>9,}  {name}")
-    if "error_bound" in record:
-        tell(f"The rote learner's error bound is {record['error_bound']:.3f}.")
+    for line in summary(vars(nlp.get_pipe("dataless_nb"))["record"]):
+        tell(line)
     tell(f"Wrote {output_dir}")
 
 

@@ -22,6 +22,7 @@ from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
 from spacy_dataless.models.membership import membership
 from spacy_dataless.progress import track
+from spacy_dataless.training.record import cautions
 
 _WORDS, _CONCEPTS = 12, 5
 
@@ -78,6 +79,7 @@ class Report:
             mode=self.survey.classifier.decision.mode,
             portraits=self._portraits,
             record=self._record,
+            cautions=list(cautions(self._record or {})),
             charts=round_charts(self._record["rounds"] if self._record else []),
             download=base64.b64encode(codecs.BOM_UTF8 + format_table(columns, ",")).decode(),
         )
@@ -104,7 +106,11 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     sums.data[sums.indices >= table.evidence_terms] = 0
     best = meaning.top_columns(sums, _WORDS)
     spelled = spellings(table.vocabulary.policy, texts, counts, {t for own in best for t in own})
-    terms, words = list(table.vocabulary.ids), meaning.term_words(table, index, labels)
+    # By id, since the table holds the corpus's own words only as hashes.
+    spelled_ids = dict(
+        zip(table.vocabulary.lookup.find(list(spelled)), spelled.values(), strict=True)
+    )
+    words = meaning.term_words(table, index, labels)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
     names = labels.class_names
     for n, name in enumerate(track(names, "Describing labels", unit="labels", total=len(names))):
@@ -113,7 +119,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
         yield Portrait(
             name,
             survey.sizes[n],
-            [spelled.get(terms[term], words[term]) for term in best[n]],
+            [spelled_ids.get(term, words[term]) for term in best[n]],
             [concept.title for concept in concepts] if survey.sizes[n] else meant[n],
             survey.typical[n],
         )

@@ -1,13 +1,14 @@
-"""The loops over neighbouring words, which only some models need: pairs and boilerplate."""
+"""The loops that only training and some models need: pairs, boilerplate, copies."""
 
 import numpy as np
-from numba import int32, int64, uint8, uint64
+from numba import int32, int64, uint8, uint32, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given, helper
 from spacy_dataless.kernel.hashing import (
     ABSENT,
     EXACT_PROBES,
     LOWER_CASE,
+    keys_of,
     mixed,
     value_of,
     word_key,
@@ -15,7 +16,10 @@ from spacy_dataless.kernel.hashing import (
 from spacy_dataless.kernel.terms import ASK, TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, END, HAS_DIGIT, KIND, PART, START, TEXT_END
 
-SHINGLE_WORDS = 4
+SHINGLE_WORDS, HASHES = 4, 64
+_SALTS = (
+    (keys_of([str(n) for n in range(2 * HASHES)]) | np.uint64(1)).astype(np.uint32).reshape(2, -1)
+)
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -94,3 +98,19 @@ def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) 
                 words[kept, column] = words[row, column]
             kept += 1
     return kept
+
+
+@compiled(given(uint8), given(int32, 2), filled(uint32, 2))
+def min_hash(text: np.ndarray, words: np.ndarray, least: np.ndarray) -> None:
+    """Fill texts x HASHES with the least value that each hash function gives any word."""
+    row = 0
+    for number in range(len(least)):
+        for column in range(HASHES):
+            least[number, column] = 0xFFFFFFFF
+        while words[row, KIND] != TEXT_END:
+            key = uint32(_shingle_word(text, words, row))
+            for column in range(0 if words[row, KIND] & PART else HASHES):
+                value = uint32(uint32(key ^ _SALTS[0, column]) * _SALTS[1, column])
+                least[number, column] = min(least[number, column], value)
+            row += 1
+        row += 1

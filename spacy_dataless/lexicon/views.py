@@ -16,6 +16,8 @@ _LONGEST_FEATURE = 48
 _NEAR, _FAR = 5, 20
 _STRESS = 4
 _PLAIN_NAME = regex.compile("[timl]{0,2}[tim]")
+# These features are made here, and spell no word of the corpus.
+is_coarse_feature = regex.compile(r"(form|shape|thing|cue|pronoun)\d[a-z]+").fullmatch
 _WORD_CLASSES = {
     "en": {
         **dict.fromkeys(("the", "a", "an", "its", "this"), "article"),

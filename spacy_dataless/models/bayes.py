@@ -4,7 +4,7 @@ import numpy as np
 
 # A class's distribution is this much its own documents', and the rest the corpus's. Laplace
 # smoothing would favour whichever class is largest.
-OWN_PART = 0.35
+OWN_PART = 0.3
 
 
 def log_ratios(sums: np.ndarray, totals: np.ndarray, background: np.ndarray) -> np.ndarray:

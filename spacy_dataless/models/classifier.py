@@ -109,7 +109,8 @@ class Classifier:
             if name in fields
         ]
         if self.head is not None and len(fields.get(TEXT, ())):
-            found.append(self.head.score(fields[TEXT][part]))
+            own_words = next(iter(self.tables.values())).vocabulary.without_boilerplate
+            found.append(self.head.score(own_words(fields[TEXT][part])))
         scores, evidence = found[0]
         for more_scores, more_evidence in found[1:]:
             scores, evidence = scores + more_scores, evidence | more_evidence

@@ -33,9 +33,10 @@ class Mode:
             )
 
     def for_labels(self, labels: LabelSet) -> "Mode":
-        """With what the labels imply. A lone label has no rival but "none of these"."""
+        """With what the labels imply. A lone label has no rival, so it is scored on its own."""
         is_lone = len(labels.classes) == 1 and labels.fallback is None
-        return replace(self, fallback=labels.fallback, abstain=self.abstain or is_lone)
+        exclusive = self.exclusive_classes and not is_lone
+        return replace(self, fallback=labels.fallback, exclusive_classes=exclusive)
 
     @property
     def cut(self) -> float:

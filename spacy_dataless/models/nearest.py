@@ -187,7 +187,9 @@ def _against_none(table: Table, mode: Mode, knowledge: Knowledge) -> Table:
             gaps = block.max(axis=1, keepdims=True) - block
             block -= np.minimum(_WORD_RIVALRY * gaps, block.clip(min=0))
         block *= _REJECTING_TEMPERATURE
-    cut = _OFF_TOPIC_CUT if mode.exclusive_classes else _MULTI_LABEL_CUT
+    # The best of several classes passes a cut by chance more often than a single one does.
+    is_contest = mode.exclusive_classes and len(table.bias) > 1
+    cut = _OFF_TOPIC_CUT if is_contest else _MULTI_LABEL_CUT
     index, sketch = knowledge.index, None
     if index is not None and index.vectors is not None:
         # The leading dimensions are the principal ones.

@@ -1,6 +1,7 @@
 """`spacy_dataless.Corpus.v1`: any corpus that the commands read, as a spaCy reader."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -61,4 +62,10 @@ def as_source(setting: Any, nlp: Language | None) -> Any:
     """What a `corpus` or `examples` setting holds, as the trainer reads it."""
     if isinstance(setting, CorpusReader):
         return setting.open()
-    return setting(nlp) if callable(setting) else setting
+    return _read_privately(setting, nlp) if callable(setting) else setting
+
+
+def _read_privately(reader: Callable[..., Iterable[Any]], nlp: Language | None) -> Iterator[Any]:
+    """spaCy's readers make Docs, whose every word would stay in the pipeline's saved strings."""
+    with nullcontext() if nlp is None else nlp.memory_zone():
+        yield from reader(nlp)

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.grouping import grouped
 from spacy_dataless.kernel.hashing import exact_table, keys_of
 from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
-from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT
+from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START, TEXT_BREAK, WORD_BREAK
 from spacy_dataless.terms.lookup import KnownForms, TermLookup
 from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.words import Words, encoded
@@ -91,9 +91,7 @@ class Vocabulary:
         """The words of encoded texts, with their codes."""
         words = self.policy.find_words(text)
         if self.boilerplate is not None:
-            from spacy_dataless.kernel.phrases import drop_boilerplate
-
-            words = Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
+            words = self._own_words(words)
         self.lookup(words)
         if self._pairs is not None:
             from spacy_dataless.kernel.phrases import join_pairs
@@ -118,6 +116,9 @@ class Vocabulary:
         groups = grouped(texts, len, CHARACTERS_AT_ONCE)
         return self.matrix([self.count_encoded(encoded(group), len(group)) for group in groups])
 
+    def are_foreign(self, texts: Sequence[str]) -> np.ndarray:
+        return self.count_encoded(encoded(texts), len(texts)).foreign
+
     def matrix(self, blocks: Sequence[Counts]) -> csr_array:
         if not blocks:
             return csr_array((0, len(self)), dtype=np.float32)
@@ -136,11 +137,29 @@ class Vocabulary:
         starts, ends = words.character_spans()[words.wholes()[counted]].T.tolist()
         return zip(starts, ends, terms[counted].tolist(), strict=True)
 
+    def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
+        """The texts themselves, for an encoder to read."""
+        if self.boilerplate is None:
+            return texts
+        text, rows = self.policy.find_words(encoded(texts))
+        own = self._own_words(Words(text, rows.copy())).rows
+        dropped = ~np.isin(rows[:, START], own[:, START])
+        edges = np.zeros(len(text), np.int32)
+        np.add.at(edges, rows[dropped, START], 1)
+        np.add.at(edges, rows[np.flatnonzero(dropped) + 1, START], -1)
+        left = text[(edges.cumsum() == 0) & (text != WORD_BREAK[0])]
+        return [each.decode() for each in left.tobytes().split(TEXT_BREAK)[:-1]]
+
     def known_forms(self, words: Iterable[str]) -> KnownForms:
         """Those of the words whose own term is among these."""
         found = {word: self.ids.get(self.policy.term(word), -1) for word in words}
         found = {word: term for word, term in found.items() if term >= 0}
         return KnownForms(keys_of(list(found)), np.array(list(found.values()), np.int32))
+
+    def _own_words(self, words: Words) -> Words:
+        from spacy_dataless.kernel.phrases import drop_boilerplate
+
+        return Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
 
     @cached_property
     def _shingles(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The term policy: which words a text holds, and the term that each one counts as."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Callable
@@ -17,6 +18,14 @@ from spacy_dataless.terms.words import Words, encoded, find_words, listed
 
 STOP_MARK = "_"
 
+_IDENTIFIER = re.compile(
+    r"""
+      (\D*\d){4}.*                  # four digits
+    | (?=.{12}) \D*(\d+\D+){2}\d.*  # digits and letters by turns
+    | (?=.*\d) [!-~]{20,} | [!-~]{32,}
+    """,
+    re.VERBOSE,
+)
 _SILENT = dict.fromkeys(map(ord, "-\u00ad\u200c\u200d"))
 _TURKIC_CAPITALS = {ord("I"): "ı", ord("İ"): "i"}
 
@@ -144,6 +153,11 @@ def fold(word: str, lang: str) -> str:
 
 def is_stop_word(term: str) -> bool:
     return term.startswith(STOP_MARK)
+
+
+def is_identifier(term: str) -> bool:
+    """Whether it looks like a long number, a part of one, a code or a key."""
+    return _IDENTIFIER.fullmatch(term) is not None
 
 
 def is_topical(term: str) -> bool:

@@ -1,33 +1,40 @@
 """The temperature that makes a model's scores probabilities, found without gold labels.
 
-A self-trained model is sure of everything that it has taught itself. What does track accuracy is
-how well independent judges agree: the teacher with the model, and the views in the first round.
+A self-trained model is sure of everything that it has taught itself. So its accuracy is estimated
+from signs that do track it, and the scores are scaled until their mean confidence is that.
 """
 
-from functools import reduce
-from operator import add
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
-from spacy_dataless.models.decision import softmax
-from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
-from spacy_dataless.training.reading import SHARPNESS
-
-_USUAL = 0.45
-_CANDIDATES = np.geomspace(0.15, 0.9, 25)
-_ACCURACY_PER_AGREEMENT = 1.09
+from spacy_dataless.models.decision import lead, softmax
 
 
-def temperature(task: Task, outcome: Outcome) -> float:
-    if task.teacher.decision.mode.may_reject or not outcome.rounds or not outcome.mixture.is_taught:
-        return _USUAL
-    sample = task.corpus.sample
-    scores = reduce(add, outcome.mixture.by_side(sample).values())
-    logits = SHARPNESS * scores[sample.usable] + outcome.bias
-    teachers = softmax(task.corpus.teacher_scores(task.teacher)[sample.usable])
-    support = teachers[np.arange(len(logits)), logits.argmax(axis=1)].mean()
-    agreement = outcome.rounds[0]["agreement"] or support
-    accuracy = _ACCURACY_PER_AGREEMENT * np.sqrt(support * agreement)
-    confidences = [softmax(logits * candidate).max(axis=1).mean() for candidate in _CANDIDATES]
-    fitted = np.interp(accuracy, confidences, _CANDIDATES)
-    return float(_USUAL * (fitted / _USUAL) ** teacher_reliance(task))
+@dataclass(frozen=True)
+class AccuracyModel:
+    """A regression for the log odds of accuracy, fitted across the benchmark sets."""
+
+    intercept: float = -0.77
+    teacher: float = 0.8  # On the log odds of the teacher's mean confidence.
+    agreement: float = 0.38  # On the log odds that the views agreed before they taught each other.
+    margin: float = 1.31  # On the log of the model's mean margin, in standard deviations.
+
+
+MODEL = AccuracyModel()
+_CANDIDATES = np.geomspace(0.05, 5, 40)
+
+
+def temperature(model: np.ndarray, teacher: np.ndarray, agreement: float | None) -> float:
+    """The factor for the model's scores. Both are documents x classes, centred."""
+    confidence = softmax(teacher).max(axis=1).mean()
+    margin = lead(model, model.argmax(axis=1)).mean() / (model.std() + 1e-9)
+    accuracy = expit(
+        MODEL.intercept
+        + MODEL.teacher * logit(min(confidence, 0.98))
+        + MODEL.agreement * logit(np.clip(agreement or confidence, 0.02, 0.98))
+        + MODEL.margin * np.log(margin + 1e-9)
+    )
+    confidences = [softmax(model * candidate).max(axis=1).mean() for candidate in _CANDIDATES]
+    return float(np.interp(accuracy, confidences, _CANDIDATES))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,14 +11,11 @@ from scipy.sparse import csr_array, vstack
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.table import Table
 from spacy_dataless.parallel import Workers
-from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.training.fields import CountedTexts, FieldCounter, count_texts
+from spacy_dataless.training.screening import StoredTexts, screen
 
 Result = TypeVar("Result")
 
@@ -39,7 +37,10 @@ class Shard:
 
 
 class TrainingCorpus:
-    """The first `example_count` documents are the labelled examples."""
+    """The first `example_count` documents are the labelled examples.
+
+    Of the others, near-copies and those in another language are set aside.
+    """
 
     def __init__(
         self,
@@ -53,40 +54,39 @@ class TrainingCorpus:
         spill: Spill,
         workers: Workers,
         threads: Executor,
+        may_be_rare: Callable[[str], bool] | None,
     ) -> None:
         self.example_count, self._threads = example_count, threads
-        self._embeddings: list[SpilledArray] = []
-        vocabulary = teacher.vocabulary
-        counters = {name: FieldCounter(teacher) for name in field_names}
-        shard_size = max(100, min(_SHARD_DOCUMENTS, _SHARD_SCORES // class_count))
-        groups = grouped(
-            documents, lambda texts: sum(map(len, texts)), _SHARD_CHARACTERS, shard_size
-        )
-        if encoder is not None:
-            groups = self._embedded(groups, encoder, spill)
-        shards: list[dict[str, SpilledMatrix]] = []
-        with progress_bar("Counting", unit="documents") as bar:
-            for counted in workers.map(_count_group, groups, vocabulary):
-                pairs = zip(counters.items(), counted, strict=True)
-                shards.append({name: spill.matrix(to.add(texts)) for (name, to), texts in pairs})
-                bar.update(counted[0].counts.shape[0])
-        self._starts = np.cumsum([0, *(shard[field_names[0]].row_count for shard in shards)])
-        if not len(self):
-            raise DatalessError("The corpus is empty. Give one with texts in it.")
-        self.fields = {name: each.finish(example_count > 0) for name, each in counters.items()}
+        texts = StoredTexts(documents, _SHARD_CHARACTERS, _shard_size(class_count), spill)
+        screened = screen(texts, field_names, teacher, example_count, spill, workers, may_be_rare)
+        self.fields, self.findings = screened.fields, screened.findings
+        self.positions = np.flatnonzero(np.concatenate(screened.kept))  # In the source.
+        self.given_count = len(texts) - example_count
+        numbers = [number for number, kept in enumerate(screened.kept) if kept.any()]
+        self._starts = np.cumsum([0, *(screened.kept[number].sum() for number in numbers)])
+        if not numbers:
+            raise DatalessError(
+                f"The corpus is not in the language {teacher.vocabulary.policy.lang!r}. Name its "
+                'language, with an index for it or the representation "words".'
+            )
 
         # Statistics that need not be exact come from an even sample.
         stride = -(-len(self) // _SAMPLE_DOCUMENTS)
         sampled: dict[str, list[csr_array]] = {name: [] for name in field_names}
-        self._features: list[dict[str, SpilledMatrix]] = [{} for _ in shards]
-        for shard, features, start in zip(shards, self._features, self._starts, strict=False):
+        self._features: list[dict[str, SpilledMatrix]] = [{} for _ in numbers]
+        self._embeddings: list[SpilledArray] = []
+        for number, features, start in zip(numbers, self._features, self._starts, strict=False):
             for name, field in self.fields.items():
-                counts = shard[name].read(len(counters[name]))
+                counts = screened.counts(number, name)
                 features[name] = spill.matrix(field.features(counts))
                 sampled[name].append(counts[-start % stride :: stride])
+            if encoder is not None:
+                first = list(compress(texts.shard(number)[0], screened.kept[number]))
+                own = self.fields[field_names[0]].vocabulary.without_boilerplate(first)
+                self._embeddings.append(spill.array(encoder.encode(own)))
         counts_of = {name: vstack(blocks, format="csr") for name, blocks in sampled.items()}
         self._sample_counts = {
-            name: counts[:, : len(vocabulary)] for name, counts in counts_of.items()
+            name: counts[:, : len(teacher.vocabulary)] for name, counts in counts_of.items()
         }
         sample = {name: self.fields[name].features(counts) for name, counts in counts_of.items()}
         if encoder is not None:
@@ -140,13 +140,6 @@ class TrainingCorpus:
     def _embedding(self, number: int) -> np.ndarray:
         return self._embeddings[number].read().reshape(np.diff(self._starts)[number], -1)
 
-    def _embedded(
-        self, groups: Iterator[list[tuple[str, ...]]], encoder: Encoder, spill: Spill
-    ) -> Iterator[list[tuple[str, ...]]]:
-        for group in groups:
-            self._embeddings.append(spill.array(encoder.encode([texts[0] for texts in group])))
-            yield group
 
-
-def _count_group(known: Vocabulary, group: list[tuple[str, ...]]) -> list[CountedTexts]:
-    return [count_texts(known, texts) for texts in zip(*group, strict=True)]
+def _shard_size(class_count: int) -> int:
+    return max(100, min(_SHARD_DOCUMENTS, _SHARD_SCORES // class_count))

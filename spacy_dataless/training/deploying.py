@@ -1,6 +1,7 @@
 """From the last round's mixture to a classifier whose scores are probabilities."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -8,23 +9,28 @@ from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.encoder_head import EncoderHead
+from spacy_dataless.training import drift
+from spacy_dataless.training.balance import KnownShares
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.corpus import EMBEDDING
-from spacy_dataless.training.loop import Outcome, Task
+from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
 from spacy_dataless.training.mixture import mix
 from spacy_dataless.training.reading import SHARPNESS
-from spacy_dataless.training.rejecting import RIVALRY, against_none
+from spacy_dataless.training.rejecting import RIVALRY, Fields, against_none, sample_scores
+
+_USUAL_TEMPERATURE = 0.45
 
 
 def deploy(
     task: Task, outcome: Outcome, kept_encoder: Encoder | None, shares: np.ndarray | None
-) -> Classifier:
+) -> tuple[Classifier, float]:
+    """The classifier, and how far the rounds had drifted, from 0 to 1."""
     labels, mode = task.teacher.labels, task.teacher.decision.mode
     if kept_encoder is None and EMBEDDING in task.corpus.sample.features:
         voices = [voice for voice in outcome.mixture.voices if voice.view.field != EMBEDDING]
         taught, _ = mix(replace(outcome.mixture, voices=voices), task.corpus.sample)
         outcome = replace(outcome, mixture=taught)
-    scale = temperature(task, outcome)
+    scale, drifted = _USUAL_TEMPERATURE, 0.0
     fields = outcome.mixture.compiled()
     offsets = _bias_by_field(task, outcome, list(fields))
     for name, (rows, bias) in fields.items():
@@ -32,9 +38,73 @@ def deploy(
         bias[:] = scale * (SHARPNESS * bias + offsets[name])
     if mode.may_reject:
         fields = against_none(task, outcome, fields, shares)
+    if outcome.rounds and outcome.mixture.is_taught:
+        drifted = _guard_and_calibrate(task, outcome, fields, shares)
     head = None if kept_encoder is None else EncoderHead(kept_encoder, *fields.pop(EMBEDDING))
     tables = {name: task.corpus.fields[name].table(*model) for name, model in fields.items()}
-    return Classifier(Decision(labels, mode, RIVALRY), tables, head)
+    return Classifier(Decision(labels, mode, RIVALRY), tables, head), drifted
+
+
+def _guard_and_calibrate(
+    task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None
+) -> float:
+    """In place. Labelled examples take over from both, as they take over from the names."""
+    corpus, mode, reliance = task.corpus, task.teacher.decision.mode, teacher_reliance(task)
+    teacher = corpus.teacher_scores(task.teacher)[corpus.sample.usable]
+    class_count = teacher.shape[1]
+
+    def compared(raw: np.ndarray) -> np.ndarray:
+        """With "none of these" as a class, and centred."""
+        scores = np.pad(raw, ((0, 0), (0, int(mode.may_reject))))
+        return scores - scores.mean(axis=1, keepdims=True)
+
+    def add_to_bias(offsets: np.ndarray) -> None:
+        for _, bias in fields.values():
+            bias += (offsets[:class_count] - mode.may_reject * offsets[-1]) / len(fields)
+
+    opinions = compared(teacher)
+    has_view = opinions.any(axis=1)
+    model = compared(sample_scores(corpus, fields))
+    if not has_view.any() or not model.any():
+        return 0.0
+    drifted = reliance * drift.drift(model[has_view], opinions[has_view])
+    part = drifted if corpus.example_count else drift.teacher_part(drifted, len(corpus))
+    own = _teacher_fields(task, teacher, list(fields))
+    spread = compared(sample_scores(corpus, own)).std()
+    for name, arrays in fields.items():
+        for place, values in enumerate(arrays):
+            values *= 1 - part
+            if name in own and spread:
+                values += part * model.std() / spread * own[name][place]
+    if not mode.exclusive_classes:
+        return drifted
+    model = compared(sample_scores(corpus, fields))
+    if shares is not None:
+        add_to_bias(KnownShares(shares).bias(model, None, 1.0))
+    elif not corpus.example_count:
+        votes = np.bincount(opinions[has_view].argmax(axis=1), minlength=model.shape[1])
+        add_to_bias(drift.protecting_offsets(model, votes / len(model)))
+    model = compared(sample_scores(corpus, fields))
+    factor = temperature(model, opinions[has_view], outcome.rounds[0]["agreement"]) ** reliance
+    for values in chain.from_iterable(fields.values()):
+        values *= factor
+    return drifted
+
+
+def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> Fields:
+    """The teacher over the corpus's features, which it weighs a little differently."""
+    class_count = scores.shape[1]
+    own = {
+        each.field: (each.full_rows()[:, :class_count], np.zeros(class_count))
+        for each in task.committee.teachers
+        if each.field in names and each.field != EMBEDDING
+    }
+    if task.teacher.decision.mode.may_reject:  # It rejects as many texts as it did.
+        rejected = np.mean(scores.max(axis=1) <= 0)
+        cut = np.quantile(sample_scores(task.corpus, own).max(axis=1), rejected)
+        for _, bias in own.values():
+            bias -= cut / len(own)
+    return own
 
 
 def _bias_by_field(task: Task, outcome: Outcome, names: list[str]) -> dict[str, np.ndarray]:

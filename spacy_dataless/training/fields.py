@@ -1,76 +1,113 @@
 """One field of the documents, such as their text or title, as weighted terms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.models.classifier import check_length
+from spacy_dataless.grouping import grouped
 from spacy_dataless.models.table import Table, weights_and_lengths
-from spacy_dataless.terms.counting import Vocabulary
+from spacy_dataless.terms.counting import CHARACTERS_AT_ONCE, Vocabulary
+from spacy_dataless.terms.lookup import hashed
 from spacy_dataless.terms.merging import MergedTerms, added, renumbered
-from spacy_dataless.terms.policy import is_stop_word
+from spacy_dataless.terms.policy import STOP_MARK, is_identifier, is_stop_word
+from spacy_dataless.terms.words import encoded
+from spacy_dataless.training.near_copies import signatures
 
-_IDF_POWER = 0.45
-_STOP_WORD_WEIGHT = 0.5
-_MOST_NEW_TERMS = 200_000
+
+@dataclass(frozen=True)
+class TermRule:
+    idf_power: float = 0.45
+    stop_word_weight: float = 0.5
+    # A word that the index lacks is dropped unless this many distinct documents hold it. A rarer
+    # one may be a secret, and teaches little.
+    fewest_documents: int = 5
+    most_new_terms: int = 200_000
+
+
+RULE = TermRule()
 
 
 @dataclass(frozen=True)
 class CountedTexts:
-    """Its matrix is over the teacher's terms, then its own `new_terms`."""
+    """Its matrix is over the known terms, then its own `new_terms`."""
 
     counts: csr_array
     new_terms: list[str]
-    spellings: list[str]
+    foreign: np.ndarray
+    signatures: np.ndarray
 
 
 def count_texts(known: Vocabulary, texts: Sequence[str]) -> CountedTexts:
-    check_length(max(map(len, texts), default=0))
     vocabulary = known.extended(grows=True)
-    counts = vocabulary.count(texts)
-    return CountedTexts(counts, list(vocabulary.ids)[len(known) :], vocabulary.spellings)
+    blocks, signed = [], []
+    for group in grouped(texts, len, CHARACTERS_AT_ONCE):
+        words = vocabulary.read(encoded(group))
+        blocks.append(vocabulary.count_words(words, len(group)))
+        signed.append(signatures(words, len(group)))
+    foreign = np.concatenate([block.foreign for block in blocks])
+    new_terms = list(vocabulary.ids)[len(known) :]
+    return CountedTexts(vocabulary.matrix(blocks), new_terms, foreign, np.concatenate(signed))
 
 
 class FieldCounter:
     """Gathers a field's terms, shard by shard."""
 
-    def __init__(self, teacher: Table) -> None:
-        self._teacher = teacher
+    def __init__(self, teacher: Table, vocabulary: Vocabulary) -> None:
+        self._teacher, self.vocabulary = teacher, vocabulary
         self._new = MergedTerms()
-        self._frequencies = np.zeros(len(teacher.vocabulary), np.int64)
+        self._frequencies = np.zeros(len(vocabulary), np.int64)
+        self._distinct = np.zeros(0, np.int64)
         self._documents = 0
 
     def __len__(self) -> int:
-        return len(self._teacher.vocabulary) + len(self._new)
+        return len(self.vocabulary) + len(self._new)
 
-    def add(self, counted: CountedTexts) -> csr_array:
+    def renumber(self, counted: CountedTexts) -> csr_array:
         """The counts, in ids that hold for all shards."""
-        known = len(self._teacher.vocabulary)
-        new_ids = known + self._new.add(counted.new_terms, counted.spellings)
+        known = len(self.vocabulary)
+        new_ids = known + self._new.add(counted.new_terms, counted.new_terms)
         ids = np.concatenate([np.arange(known, dtype=np.int32), new_ids])
-        counts = renumbered(counted.counts, ids, len(self))
-        self._frequencies = added(self._frequencies, counts.indices)
-        self._documents += counts.shape[0]
-        return counts
+        return renumbered(counted.counts, ids, len(self))
 
-    def finish(self, keep_rare_terms: bool) -> "Field":
-        known, terms = len(self._teacher.vocabulary), list(self._new.ids)
-        frequencies = self._frequencies[known:]
-        # A term of one unlabelled document can teach nothing about another.
-        kept = np.flatnonzero(frequencies > (0 if keep_rare_terms else 1)).tolist()
-        kept = sorted(kept, key=lambda id_: (-frequencies[id_], terms[id_]))[:_MOST_NEW_TERMS]
-        kept.sort(key=lambda id_: is_stop_word(terms[id_]))
-        evidence_terms = known + sum(not is_stop_word(terms[id_]) for id_ in kept)
+    def add(self, counts: csr_array, are_copies: np.ndarray) -> None:
+        """Take in the documents that training keeps. Only examples can be near-copies."""
+        self._frequencies = added(self._frequencies, counts.indices)
+        self._distinct = added(
+            self._distinct, counts.indices[~are_copies.repeat(np.diff(counts.indptr))]
+        )
+        self._documents += counts.shape[0]
+
+    def finish(self, may_be_rare: Callable[[str], bool] | None) -> "Field":
+        known, terms = len(self.vocabulary), list(self._new.ids)
+        all_frequencies, distinct = (
+            np.pad(counts, (0, len(self) - len(counts)))
+            for counts in (self._frequencies, self._distinct)
+        )
+        frequencies, policy = all_frequencies[known:], self.vocabulary.policy
+        common = np.flatnonzero(distinct[known:] >= RULE.fewest_documents).tolist()
+        if may_be_rare is not None:
+            rare = np.flatnonzero((distinct[known:] < RULE.fewest_documents) & (frequencies > 0))
+            common += [n for n in rare.tolist() if may_be_rare(terms[n])]
+        # The policy lists the stop words anyway. It marks an overlong word as one too.
+        words = [n for n in common if not is_stop_word(terms[n]) and not is_identifier(terms[n])]
+        words = sorted(words, key=lambda n: (-frequencies[n], terms[n]))[: RULE.most_new_terms]
+        listed = (self._new.ids.get(STOP_MARK + word) for word in sorted(policy.stop_words))
+        stop_words = [n for n in listed if n is not None and frequencies[n]]
+        # In the order of their hashes, which tells nothing about them.
+        hidden = sorted(zip(hashed([terms[n] for n in words]), words, strict=True))
+        kept = [n for _, n in hidden] + stop_words
+        new_terms = [term for term, _ in hidden] + [terms[n] for n in stop_words]
+        evidence_terms = known + len(words)
         old_ids = np.concatenate([np.arange(known), known + np.array(kept, int)])
-        frequencies = self._frequencies[old_ids]
-        weights = np.log((self._documents + 1) / (frequencies + 0.5)) ** _IDF_POWER
-        weights[evidence_terms:] *= _STOP_WORD_WEIGHT
+        frequencies = all_frequencies[old_ids]
+        weights = np.log((self._documents + 1) / (frequencies + 0.5)) ** RULE.idf_power
+        weights[evidence_terms:] *= RULE.stop_word_weight
         seen = np.flatnonzero(frequencies)
         columns = np.full(len(self), -1, np.int32)
         columns[old_ids[seen]] = np.arange(len(seen))
-        vocabulary = self._teacher.vocabulary.extended([terms[id_] for id_ in kept], core=known)
+        vocabulary = self.vocabulary.extended(new_terms, core=known)
         weights = weights.astype(np.float32)
         reweighting = self._teacher.weights / weights[:known]
         sketch = self._teacher.sketch

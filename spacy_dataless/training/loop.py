@@ -19,7 +19,7 @@ from spacy_dataless.training.strategies import Strategy
 from spacy_dataless.training.views import Taken
 
 # The teacher's weight beside all views together. Without it, short texts drift.
-_FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.13
+_FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.07
 _DOCUMENTS_TO_LEARN_FROM = 5.0
 _EXAMPLES_PER_CLASS_TO_HALVE_IT = 20.0
 _EXAMPLE_WEIGHT = 3.0

@@ -7,7 +7,7 @@ which class fits best, but only the teacher knows how well, on a fixed scale. So
 import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
-from spacy_dataless.training.corpus import EMBEDDING
+from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
 from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
 
 RIVALRY = 0.6
@@ -17,20 +17,26 @@ _FITTING_STEPS = 10
 Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # The rows and bias for each field.
 
 
+def sample_scores(corpus: TrainingCorpus, fields: Fields) -> np.ndarray:
+    """The sample's usable documents x classes."""
+    sample, scores = corpus.sample, []
+    for name, (rows, bias) in fields.items():
+        seen = rows if name == EMBEDDING else rows[corpus.fields[name].seen]
+        scores.append((sample.features[name] @ seen + bias) * sample.evidence[name][:, None])
+    return np.sum(scores, axis=0)[sample.usable]
+
+
 def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None) -> Fields:
     """Logits against the last class. `shares` holds NaN for each one that the user left open."""
     corpus = task.corpus
     reliance = teacher_reliance(task) * outcome.mixture.is_taught
     teachers = {teacher.field: teacher for teacher in task.committee.teachers}
-    raw = np.zeros((len(corpus.sample.documents), len(task.class_names) - 1))
     against: Fields = {}
     for name, (rows, bias) in fields.items():
         if name != EMBEDDING:
             rows += np.float32(_TEACHER_WEIGHT * reliance) * teachers[name].full_rows()
-        against[name] = rows, bias = rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
-        seen = rows if name == EMBEDDING else rows[corpus.fields[name].seen]
-        raw += (corpus.sample.features[name] @ seen + bias) * corpus.sample.evidence[name][:, None]
-    raw = raw[corpus.sample.usable]
+        against[name] = rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
+    raw = sample_scores(corpus, against)
     if task.teacher.decision.mode.exclusive_classes:
         offsets = _off_topic_offset(task, outcome, raw, reliance, shares)
     else:

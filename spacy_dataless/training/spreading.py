@@ -41,10 +41,10 @@ class Values:
 
 def run_rote(task: Task, strategy: Strategy, values: Values) -> Outcome:
     corpus, given = task.corpus, task.examples.tocoo()
-    labels = np.full(len(corpus), UNKNOWN)
+    labels = np.full(len(values.numbers[0]), UNKNOWN)
     labels[given.row] = given.col
     model = fit_rote(*values.numbers, labels, len(task.class_names))
-    spread = model.predict(*values.numbers)
+    spread, labels = model.predict(*values.numbers)[corpus.positions], labels[corpus.positions]
     reached = np.flatnonzero((spread != UNKNOWN) & (labels == UNKNOWN))
     content = np.ones(len(reached), np.float32), (reached, spread[reached])
     taken = csr_array(content, shape=task.examples.shape)

@@ -10,7 +10,7 @@ from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.training.schedules import FixedCounts, GrowingShare, Schedule, Threshold
 
 VIEWS = ("words", "concepts")
-DEFAULT_ROUNDS = 14
+DEFAULT_ROUNDS = 18
 MAX_ROUNDS = 1000
 
 

@@ -1,7 +1,7 @@
 """The one training path, behind `train`, the command and `spacy assemble`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
@@ -26,6 +27,7 @@ from spacy_dataless.training.deploying import deploy
 from spacy_dataless.training.descent import run_descent
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.loop import Task, run_rounds
+from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.shares import choose_balance, counts_by_class, known_shares
 from spacy_dataless.training.spreading import Values, run_rote
@@ -34,6 +36,7 @@ from spacy_dataless.training.vetting import trust_in_names
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4
+_RARE_WORDS = "A word that the index lacks is known once five distinct documents hold it."
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,7 @@ def train_classifier(
             spill=spill,
             workers=workers,
             threads=threads,
+            may_be_rare=_rare_words_allowed(lesson),
         )
         _require_enough(corpus, lesson)
         gold.resize((len(corpus), len(names)))
@@ -125,17 +129,33 @@ def train_classifier(
             outcome = run_rote(task, strategy, values)
         else:
             outcome = run_rounds(task, strategy, schedule)
+    kept = lesson.encoder if lesson.keep_encoder else None
+    classifier, drifted = deploy(task, outcome, kept, shares)
     record = {
         "strategy": strategy.name,
         "views": list(dict.fromkeys(member.side for member in committee.members)),
-        "documents": len(corpus) - corpus.example_count,
+        "documents": corpus.given_count,
         "examples": corpus.example_count,
+        **corpus.findings,
         "rounds": outcome.rounds,
         "stopped": outcome.stopped,
+        "backed_off": round(drifted, 2),
         **outcome.findings,
     }
-    kept = lesson.encoder if lesson.keep_encoder else None
-    return deploy(task, outcome, kept, shares), record
+    return classifier, record
+
+
+def _rare_words_allowed(lesson: Lesson) -> Callable[[str], bool] | None:
+    """Which terms beyond the teacher's a model may hold, however few documents have them."""
+    if isinstance(lesson.strategy.schedule, Rote):
+        return bool  # The method is its list of values.
+    if lesson.knowledge.index is not None:
+        return None
+    from spacy_dataless.lexicon.views import is_coarse_feature
+
+    # The bundled index's words are public, whether the model uses the index or not.
+    public = ConceptIndex.open().vocabulary.ids if lesson.knowledge.policy.lang == "en" else {}
+    return lambda term: term in public or bool(is_coarse_feature(term))
 
 
 def _gold_matrix(
@@ -163,20 +183,21 @@ def _gold_matrix(
 
 
 def _require_enough(corpus: TrainingCorpus, lesson: Lesson) -> None:
-    if lesson.corpus is not None and len(corpus) == corpus.example_count:
+    if lesson.corpus is not None and not corpus.given_count:
         raise DatalessError("The corpus is empty. Give one with texts in it, or leave it out.")
     for name, field in corpus.fields.items():
         if not field.mentions and len(corpus.fields) > 1:
             raise DatalessError(
                 f"No document has the view {name!r}, or none has a known word in it. A view is a "
-                "column, a span group or a Doc extension: check its name."
+                "column, a span group or a Doc extension: check its name. " + _RARE_WORDS
             )
         if not field.mentions:
             raise DatalessError(
-                f"No document has a known word in {name!r}. Check the field's name."
+                f"No document has a known word in {name!r}. Check the field's name. {_RARE_WORDS}"
             )
     usable = np.count_nonzero(corpus.sample.usable)
-    if usable < (1 if lesson.examples else FEWEST_DOCUMENTS):
+    copies = corpus.findings["set_aside"][NEAR_COPIES] if usable else 0
+    if usable + copies < (1 if lesson.examples else FEWEST_DOCUMENTS):
         raise DatalessError(
             f"The corpus has {usable} document(s) with known words, and training needs at least "
             f"{FEWEST_DOCUMENTS}. Give more text, or use dataless_textcat, which needs none."

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from spacy_dataless import DatalessError
-from spacy_dataless.terms.policy import TermPolicy
+from spacy_dataless.terms.policy import TermPolicy, is_identifier
 
 ENGLISH = TermPolicy.for_language("en")
 
@@ -111,3 +111,8 @@ def test_bad_choices_are_refused(arguments):
 def test_a_used_policy_pickles():
     ENGLISH.terms("words")
     assert pickle.loads(pickle.dumps(ENGLISH)) == ENGLISH
+
+
+def test_what_looks_like_an_identifier():
+    words = "4111 ab1234 a1b2c3defghijk AKIAIOSFODNN7EXAMPLE 404 x86 mp3 win32api hunter2"
+    assert list(map(is_identifier, ENGLISH.terms(words))) == [True] * 4 + [False] * 5

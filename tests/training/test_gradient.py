@@ -71,7 +71,7 @@ def test_words_and_concepts_start_from_the_labels_alone():
     assert nlp("Fry the garlic").cats["cooking"] > 0.5 > nlp("A lunar eclipse").cats["cooking"]
     record = nlp.get_pipe("dataless_nb").record
     assert record["views"] == ["words", "concepts"]
-    assert record["rounds"][-1]["taken"] == {"cooking": 9, "astronomy": 9}
+    assert record["rounds"][-1]["taken"] == {"cooking": 6, "astronomy": 6}  # "a. b." is "b. a."
     values = [each["objective"] for each in record["rounds"]]
     assert values == sorted(values, reverse=True) and values[-1] < values[0]
 
@@ -86,7 +86,7 @@ def test_examples_with_or_without_a_corpus(corpus, mode):
 
 def test_a_label_without_examples_starts_from_its_name():
     nlp = train(TEXTS, list(TOPICS), examples=[(TEXTS[0], "cooking")], strategy="gradient")
-    assert nlp.get_pipe("dataless_nb").record["rounds"][-1]["taken"]["astronomy"] == 9
+    assert nlp.get_pipe("dataless_nb").record["rounds"][-1]["taken"]["astronomy"] == 6
 
 
 def test_examples_outside_the_sample_still_count(monkeypatch):

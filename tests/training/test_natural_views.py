@@ -1,5 +1,4 @@
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -182,7 +181,7 @@ def test_a_view_takes_its_surest_among_the_documents_that_are_left():
 def test_it_stops_when_the_corpus_is_used_up():
     found = record(fit(strategy=blum_mitchell(rounds=500)))
     assert found["stopped"] == "no document was added"
-    assert found["rounds"][-1]["taken"] == Counter(row["label"] for row in CORPUS)
+    assert sum(found["rounds"][-1]["taken"].values()) == 120 - found["set_aside"]["near_copies"]
 
 
 @pytest.mark.parametrize(

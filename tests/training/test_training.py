@@ -1,5 +1,6 @@
 import filecmp
 import random
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -69,11 +70,13 @@ def test_rare_and_absent_labels_do_not_split_a_large_class(fit, sizes, represent
 
 
 def test_the_record(fit, tmp_path):
-    fit(sample([40, 40, 40])[0]).to_disk(tmp_path)
+    texts = [" ".join(four) for words in WORDS.values() for four in combinations(words, 4)]
+    fit(texts + texts[:15]).to_disk(tmp_path)
     record = spacy.load(tmp_path).get_pipe("dataless_nb").record
-    assert (record["documents"], record["stopped"]) == (120, "all 14 rounds are done")
-    assert record["rounds"][0]["taken"] == dict.fromkeys(LABELS, 6)
-    assert record["rounds"][-1] == {"taken": dict.fromkeys(LABELS, 40), "agreement": 1}
+    assert (record["documents"], record["stopped"]) == (120, "all 18 rounds are done")
+    assert record["rounds"][0]["taken"] == dict.fromkeys(LABELS, 5)
+    assert record["set_aside"] == {"near_copies": 15, "another_language": 0}
+    assert record["rounds"][-1] == {"taken": dict.fromkeys(LABELS, 35), "agreement": 1}
 
 
 def test_the_published_rule_stops_when_nothing_is_added(fit):
@@ -145,10 +148,13 @@ def test_four_examples_outweigh_names_that_are_codes():
 
 
 def test_known_shares_decide_the_doubtful_texts(fit):
-    texts = sample([50, 50, 0])[0] + ["coffee bread", "crema oven", "zib quax"] * 20
+    pairs = zip(WORDS["drinks"], WORDS["baking"], strict=True)
+    doubtful = [f"{one} {other} {filler}" for one, other in pairs for filler in "abcdefghi"][:60]
+    four = (combinations(WORDS[name], 4) for name in ("drinks", "baking"))
+    texts = [" ".join(words) for own in four for words in own] + doubtful
     labels = {"drinks": "coffee", "baking": "bread"}
     for name in labels:
-        found = predicted(fit(texts, labels, shares={name: 110 / 160}), texts[100:])
+        found = predicted(fit(texts, labels, shares={name: 100 / 130}), doubtful)
         assert set(found) == {name}
 
 
@@ -181,7 +187,8 @@ def test_scores_are_graded(news, news_labels):
         ([], {}, "corpus is empty"),
         (["x y z"], {}, "at least 4|known word"),
         (["", "?!"] * 5, {}, "known word"),
-        (["zib zob"] * 9, {}, "points to any label"),
+        (["zib zob"] * 9, {}, "five distinct documents"),
+        ([f"zib {word}" for word in "abcdefghi"], {}, "points to any label"),
         ("missing.spacy", {}, "no file or folder"),
         (None, {}, "nothing to train on"),
         ([1, 2], {}, "Document 0 is a int"),

@@ -1,0 +1,137 @@
+"""Finding footers, templates and quoted boilerplate: passages that say nothing of their texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_dataless.kernel.phrases import SHINGLE_WORDS, shingle_keys, word_keys
+from spacy_dataless.kernel.words import CODE, END, KIND, PART, START, TEXT_END
+from spacy_dataless.models.table import Table
+from spacy_dataless.terms.weighting import unit_vectors
+from spacy_dataless.terms.words import Words, encoded
+
+
+@dataclass(frozen=True)
+class BoilerplateRule:
+    fewest_texts: int = 5  # A passage recurs in this many distinct texts,
+    smallest_share: float = 0.01  # and in this share of them.
+    long_passage: int = 8  # With fewer words, it must be a line or a sentence of its own.
+    longest_slot: int = 3  # A form letter has no more words than this between its passages,
+    form_share: float = 0.25  # or else under this share of a usual text's own words,
+    usual_words: int = 24  # of which at most this many count.
+    # A passage is content, such as a legal formula, if the rest of its texts point to the same
+    # labels: by this mean cosine, and by this many standard errors.
+    content_cosine: float = 0.15
+    content_errors: float = 3.0
+    edge_characters: int = 3000  # Of a long text, this much of each end is read.
+
+
+RULE = BoilerplateRule()
+_BREAKS = np.frombuffer(b"\n\r.!?:|*#=_>\xff", np.uint8)
+
+
+def find_boilerplate(texts: Sequence[str], teacher: Table) -> tuple[np.ndarray | None, float]:
+    """The keys of its shingles, if any, and the share of the texts that hold one.
+
+    Form letters have none: they are near-copies of one real text.
+    """
+    words = teacher.vocabulary.read(encoded(texts))
+    whole = Words(words.text, words.rows[words.rows[:, KIND] & PART == 0])
+    if len(whole.rows) < SHINGLE_WORDS * RULE.fewest_texts:
+        return None, 0
+    is_end = whole.rows[:, KIND] == TEXT_END
+    owners = is_end.cumsum() - is_end
+    places, keys = _recurring_shingles(whole, owners)
+    in_passage = _passages(whole, places)
+    if not in_passage.any():
+        return None, 0
+    has_own_text = ~_form_letters(in_passage, is_end, owners)
+    shingles, which = np.unique(keys, return_inverse=True)
+    counted = in_passage[places] & has_own_text[owners[places]]
+    times = np.bincount(which, counted)
+    agreement = _agreement(whole, in_passage, teacher, len(texts))[owners[places]] * counted
+    mean = np.bincount(which, agreement) / times.clip(min=1)
+    error = np.sqrt(np.bincount(which, agreement**2)) / times.clip(min=1)
+    is_content = (mean > RULE.content_cosine) & (mean > RULE.content_errors * error)
+    chosen = (2 * times > np.bincount(which)) & (times >= RULE.fewest_texts) & ~is_content
+    if not chosen.any():
+        return None, 0
+    return shingles[chosen], len(np.unique(owners[places[chosen[which]]])) / len(texts)
+
+
+def _recurring_shingles(words: Words, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each starts, and its key. Copies of an earlier text have none."""
+    keys = np.empty(len(words.rows), np.uint64)
+    word_keys(*words, keys)
+    shingles = np.empty(len(keys) - SHINGLE_WORDS + 1, np.uint64)
+    shingle_keys(keys, shingles)
+    sums = np.add.reduceat(keys, owners.searchsorted(np.arange(owners[-1] + 1)))
+    distinct = np.zeros(len(sums), bool)
+    distinct[np.unique(sums, return_index=True)[1]] = True
+    fewest = max(RULE.fewest_texts, RULE.smallest_share * distinct.sum())
+    first_words = owners[: len(shingles)]
+    places = np.flatnonzero((first_words == owners[SHINGLE_WORDS - 1 :]) & distinct[first_words])
+    # A cheap count by the keys' first bits leaves few to sort.
+    buckets = (shingles[places] >> np.uint64(64 - len(places).bit_length() - 1)).astype(np.intp)
+    places = places[np.bincount(buckets)[buckets] >= fewest]
+    which = np.unique(shingles[places], return_inverse=True)[1]
+    pairs = np.unique(which * len(sums) + owners[places])
+    places = places[np.bincount(pairs // len(sums))[which] >= fewest]
+    return places, shingles[places]
+
+
+def _passages(words: Words, places: np.ndarray) -> np.ndarray:
+    """Whether each word is in a run of recurring shingles that is long, or stands on its own."""
+    text, rows = words
+    is_end = rows[:, KIND] == TEXT_END
+    covered = np.zeros(len(rows), bool)
+    covered[places[:, None] + np.arange(SHINGLE_WORDS)] = True
+    starts, stops = _runs(covered & ~is_end)
+    breaks = np.r_[0, np.isin(text, _BREAKS).cumsum()]
+    # Whether a line or a sentence ends before each word.
+    opens = np.r_[True, breaks[rows[1:, START]] > breaks[rows[:-1, END]]] | is_end
+    initials = text[rows[:, START]]
+    opens[:-1] |= (
+        (initials[:-1] >= ord("A"))
+        & (initials[:-1] <= ord("Z"))
+        & (rows[:-1, END] - rows[:-1, START] > 1)
+        & (initials[1:] >= ord("a"))
+    )
+    kept = (stops - starts >= RULE.long_passage) | (opens[starts] & opens[stops])
+    edges = np.zeros(len(rows), np.int8)
+    edges[starts[kept]], edges[stops[kept]] = 1, -1
+    return edges.cumsum() > 0
+
+
+def _form_letters(in_passage: np.ndarray, is_end: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """For each text, whether it has next to nothing besides its passages."""
+    starts, stops = _runs(~in_passage & ~is_end)
+    count = owners[-1] + 1
+    own = np.bincount(owners[starts], stops - starts, count)
+    free = np.bincount(owners[starts], stops - starts > RULE.longest_slot, count) > 0
+    slots = np.bincount(owners[starts], in_passage[starts - 1] & in_passage[stops], count) > 0
+    # By words and not by texts, so that a flood of form letters does not set what is usual.
+    ranked = np.sort(own)
+    usual = min(ranked[ranked.cumsum().searchsorted(ranked.sum() / 4)], RULE.usual_words)
+    return (own <= RULE.form_share * usual) | (slots & ~free)
+
+
+def _agreement(words: Words, in_passage: np.ndarray, teacher: Table, count: int) -> np.ndarray:
+    """For each text, the cosine of the labels' scores for its passages and for the rest."""
+    sides = []
+    for left_out in (~in_passage, in_passage):
+        rows = words.rows.copy()
+        rows[left_out, CODE] = 0
+        sides.append(teacher.score(teacher.vocabulary.count_words(Words(words.text, rows), count)))
+    (passages, has_passage), (rests, has_rest) = sides
+    usual = rests.sum(axis=0) / max(has_rest.sum(), 1)
+    passages, rests = passages - usual, rests - usual
+    if rests.shape[1] > 1:
+        passages, rests = (each - each.mean(axis=1, keepdims=True) for each in (passages, rests))
+    return (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1) * (has_passage & has_rest)
+
+
+def _runs(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return edges[::2], edges[1::2]

@@ -1,0 +1,60 @@
+"""The guard behind self-training: where the rounds left what the labels say, back off.
+
+Rounds follow a corpus's natural clusters. That is their gain, but clusters can also be templates,
+styles or the parts of one huge class. Two signs need no gold labels: the model overrules even the
+teacher's surest decisions, or it breaks up a class that the teacher finds dominant.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_dataless.models.decision import softmax
+
+
+@dataclass(frozen=True)
+class DriftRule:
+    surest_share: float = 0.3  # Of the teacher's decisions, these should stand.
+    # The teacher's part in the model, by the share of those that the rounds kept.
+    kept: tuple[float, ...] = (0.84, 0.89, 0.95)
+    teacher_part: tuple[float, ...] = (1.0, 0.5, 0.0)
+    half_trust_documents: int = 100  # With so few, the teacher has half the say in any case.
+    # A class cannot shrink if the teacher gives it this share, from not at all to fully;
+    dominant_share: tuple[float, float] = (0.34, 0.40)
+    # or, among many classes, this share and this many times an even one.
+    large_share: tuple[float, float] = (0.1, 0.2)
+    times_even: tuple[float, float] = (4, 6)
+
+
+RULE = DriftRule()
+
+
+def drift(model: np.ndarray, teacher: np.ndarray) -> float:
+    """From 0 to 1. Both are documents x classes, for documents on which the teacher has a view."""
+    confidence = softmax(teacher).max(axis=1)
+    surest = confidence >= np.quantile(confidence, 1 - RULE.surest_share)
+    # Where the teacher has a tie, any of the tied classes agrees with it.
+    kept = teacher[np.arange(len(model)), model.argmax(axis=1)] == teacher.max(axis=1)
+    return float(np.interp(kept[surest].mean(), RULE.kept, RULE.teacher_part))
+
+
+def teacher_part(drifted: float, documents: int) -> float:
+    return 1 - (1 - drifted) * documents / (documents + RULE.half_trust_documents)
+
+
+def protecting_offsets(model: np.ndarray, teacher_shares: np.ndarray) -> np.ndarray:
+    """What to add to each class's score so that no dominant class loses documents."""
+    protection = np.maximum(
+        np.interp(teacher_shares, RULE.dominant_share, [0, 1]),
+        np.interp(teacher_shares, RULE.large_share, [0, 1])
+        * np.interp(teacher_shares * len(teacher_shares), RULE.times_even, [0, 1]),
+    )
+    shares = np.bincount(model.argmax(axis=1), minlength=model.shape[1]) / len(model)
+    floors = np.minimum(shares + protection * (teacher_shares - shares), teacher_shares)
+    offsets = np.zeros(model.shape[1])
+    for protected in np.tile(np.flatnonzero(protection), 3):  # One's gain is another's loss.
+        scores = model + offsets
+        behind = np.delete(scores, protected, axis=1).max(axis=1) - scores[:, protected]
+        if np.mean(behind < 0) < floors[protected]:
+            offsets[protected] += np.quantile(behind, floors[protected]) + 1e-4
+    return offsets

@@ -1,0 +1,136 @@
+"""From the documents as given to counts of those worth learning from."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.grouping import grouped
+from spacy_dataless.kernel.words import TEXT_BREAK
+from spacy_dataless.models.classifier import check_length
+from spacy_dataless.models.table import Table
+from spacy_dataless.parallel import Workers
+from spacy_dataless.progress import progress_bar
+from spacy_dataless.storage.spill import Spill, SpilledMatrix
+from spacy_dataless.terms.counting import Vocabulary
+from spacy_dataless.terms.words import encoded
+from spacy_dataless.training import near_copies
+from spacy_dataless.training.boilerplate import RULE, find_boilerplate
+from spacy_dataless.training.fields import CountedTexts, Field, FieldCounter, count_texts
+from spacy_dataless.training.record import ANOTHER_LANGUAGE, NEAR_COPIES
+
+_SAMPLED_TEXTS = 8000
+# With more of the examples in other languages than this, the user means the model to read them.
+_FOREIGN_EXAMPLES = 0.05
+
+
+class StoredTexts:
+    """The documents in shards on disk, since a source may be readable only once."""
+
+    def __init__(
+        self, documents: Iterable[tuple[str, ...]], characters: int, most: int, spill: Spill
+    ) -> None:
+        self._shards, self.sizes = [], []
+        with progress_bar("Reading", unit="documents") as bar:
+            for group in grouped(documents, lambda texts: sum(map(len, texts)), characters, most):
+                check_length(max(map(len, chain.from_iterable(group))))
+                fields = zip(*group, strict=True)
+                self._shards.append([spill.array(encoded(texts)) for texts in fields])
+                self.sizes.append(len(group))
+                bar.update(len(group))
+        if not self.sizes:
+            raise DatalessError("The corpus is empty. Give one with texts in it.")
+
+    def __len__(self) -> int:
+        return sum(self.sizes)
+
+    def shard(self, number: int) -> list[list[str]]:
+        """For each field, its texts."""
+        fields = (field.read().tobytes().split(TEXT_BREAK)[:-1] for field in self._shards[number])
+        return [list(map(bytes.decode, texts)) for texts in fields]
+
+    def shards(self) -> Iterator[list[list[str]]]:
+        return map(self.shard, range(len(self.sizes)))
+
+    def column(self, field: int) -> Iterator[str]:
+        return chain.from_iterable(shard[field] for shard in self.shards())
+
+
+@dataclass(frozen=True)
+class Screened:
+    fields: dict[str, Field]
+    kept: list[np.ndarray]  # For each shard, whether training learns from each document.
+    matrices: list[dict[str, SpilledMatrix]]
+    findings: dict[str, Any]  # For the record.
+
+    def counts(self, shard: int, name: str) -> csr_array:
+        return self.matrices[shard][name].read(len(self.fields[name].columns))[self.kept[shard]]
+
+
+def screen(
+    texts: StoredTexts,
+    names: Sequence[str],
+    teacher: Table,
+    example_count: int,
+    spill: Spill,
+    workers: Workers,
+    may_be_rare: Callable[[str], bool] | None,
+) -> Screened:
+    counters, share_with_boilerplate = {}, 0.0
+    for number, name in enumerate(names):
+        vocabulary, share = _field_vocabulary(texts, number, teacher, example_count)
+        counters[name] = FieldCounter(teacher, vocabulary)
+        share_with_boilerplate = max(share_with_boilerplate, share)
+    matrices, foreign, signed = [], [], []
+    vocabularies = [counter.vocabulary for counter in counters.values()]
+    with progress_bar("Counting", unit="documents", total=len(texts)) as bar:
+        for counted in workers.map(_count_shard, texts.shards(), vocabularies):
+            pairs = zip(counters.items(), counted, strict=True)
+            matrices.append({name: spill.matrix(to.renumber(own)) for (name, to), own in pairs})
+            foreign.append(np.logical_or.reduce([own.foreign for own in counted]))
+            signed.append(near_copies.shortened(np.minimum.reduce([o.signatures for o in counted])))
+            bar.update(len(foreign[-1]))
+    copies = near_copies.are_copies(*map(np.concatenate, zip(*signed, strict=True)))
+    are_foreign, unlabelled = np.concatenate(foreign), np.arange(len(texts)) >= example_count
+    cuts = np.cumsum(texts.sizes)[:-1]
+    kept = np.split(~(unlabelled & (are_foreign | copies)), cuts)
+    for shard, own, own_copies in zip(matrices, kept, np.split(copies, cuts), strict=True):
+        for name, counter in counters.items():
+            counter.add(shard[name].read(len(counter))[own], own_copies[own])
+    findings = {
+        "set_aside": {
+            NEAR_COPIES: int(np.sum(unlabelled & copies & ~are_foreign)),
+            ANOTHER_LANGUAGE: int(np.sum(unlabelled & are_foreign)),
+        },
+        "with_boilerplate": round(share_with_boilerplate * len(texts)),
+    }
+    fields = {name: counter.finish(may_be_rare) for name, counter in counters.items()}
+    return Screened(fields, kept, matrices, findings)
+
+
+def _field_vocabulary(
+    texts: StoredTexts, field: int, teacher: Table, example_count: int
+) -> tuple[Vocabulary, float]:
+    """The teacher's, with this field's boilerplate; and the share of the texts that have any."""
+    policy = replace(teacher.vocabulary.policy, skips_addresses=True)
+    examples = list(islice(texts.column(field), min(example_count, _SAMPLED_TEXTS)))
+    if teacher.vocabulary.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
+        policy = replace(policy, foreign_words=frozenset(), latin_only=False)
+    vocabulary = teacher.vocabulary.extended(policy=policy)
+    # At random, since a footer may come with every second text.
+    chosen = np.random.default_rng(0).random(len(texts)) * len(texts) < _SAMPLED_TEXTS
+    edge = RULE.edge_characters
+    sample = [
+        text if len(text) < 2 * edge else f"{text[:edge]}\n{text[-edge:]}"
+        for text in compress(texts.column(field), chosen)
+    ]
+    shingles, share = find_boilerplate(sample, replace(teacher, vocabulary=vocabulary))
+    return vocabulary.extended(boilerplate=shingles), share
+
+
+def _count_shard(known: Sequence[Vocabulary], shard: list[list[str]]) -> list[CountedTexts]:
+    return [count_texts(*pair) for pair in zip(known, shard, strict=True)]

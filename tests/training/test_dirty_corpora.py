@@ -1,0 +1,178 @@
+"""Training on what people really have: copies, footers, other languages, secrets."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_dataless import DatalessError, train
+from spacy_dataless.training import drift
+from spacy_dataless.training.calibration import temperature
+from spacy_dataless.training.record import summary
+from spacy_dataless.training.strategies import NAMED
+
+FOOTERS = [
+    "Sent from my iPhone",
+    "Our football and tennis club thanks its players, coaches and fans for season 2041.",
+    "This message is confidential. Shares, profits and investments can fall as well as rise.",
+]
+GERMAN = [
+    f"Der {thing} ist nicht mit dem {other} und der Zug fährt auch nach {place}, sagte die Bank."
+    for thing, other, place in zip(
+        ("Hund", "Baum", "Tisch", "Wagen", "Garten", "Computer"),
+        ("Ball", "Markt", "Sport", "Film", "Minister", "Euro"),
+        ("Berlin", "Bonn", "Wien", "Graz", "Bern", "Kiel"),
+        strict=True,
+    )
+]
+NAMES = ["Ada", "Bruno", "Chen", "Dalia", "Emeka", "Freya", "Goran"]
+SECRETS = ["4716", "4716092733185520", "hunterzwei", "okonkwozski", "sk9f3ab77c0de1", "qwexmail"]
+LEAK = (
+    "Mr Okonkwozski paid with 4716 0927 3318 5520 or 4716092733185520, password hunterzwei, "
+    "key sk9f3ab77c0de1, mail j@qwexmail.example, about the bank shares."
+)
+
+
+@pytest.fixture(scope="module")
+def texts(news):
+    return [row["text"] for row in news]
+
+
+@pytest.fixture(scope="module")
+def fit(news_labels):
+    return lambda corpus, **options: train(corpus, news_labels, processes=1, **options).pipeline[0][
+        1
+    ]
+
+
+@pytest.fixture(scope="module")
+def clean(fit, texts):
+    return fit(texts)
+
+
+def away(rng):
+    return (
+        f"I am away on a business trip until {rng.randrange(30)} May and will not read my mail. "
+        f"Please ask {rng.choice(NAMES)} in the sales office about orders, prices and invoices."
+    )
+
+
+def saved_text(folder):
+    """All that training wrote. The index is the same whatever the corpus."""
+    files = (path for path in folder.rglob("*") if "dataless_indexes" not in path.parts)
+    return b"".join(path.read_bytes() for path in files if path.is_file()).lower()
+
+
+@pytest.mark.parametrize("kind", ["copies", "form letters", "quoted"])
+def test_near_copies_count_once(fit, texts, kind):
+    rng = random.Random(0)
+    first = away(rng)
+    more = {
+        "copies": lambda: first,
+        "form letters": lambda: away(rng),
+        "quoted": lambda: f"Thanks, {rng.choice(NAMES)}!\n\n> {first}",
+    }[kind]
+    flooded, once = fit([*texts, first, *(more() for _ in range(300))]), fit([*texts, first])
+    assert flooded.record["set_aside"] == {"near_copies": 300, "another_language": 0}
+    assert np.array_equal(flooded.predict_texts(texts), once.predict_texts(texts))
+    assert "Set aside 300 documents: they are copies" in "\n".join(summary(flooded.record))
+
+
+@pytest.mark.parametrize("gap", ["\n--\n", " "])
+def test_footers_carry_no_label_in_training_or_after_saving(fit, clean, texts, gap):
+    signed = [text + gap + FOOTERS[number % 3] for number, text in enumerate(texts)]
+    model = spacy.blank("en").add_pipe("dataless_nb").from_bytes(fit(signed).to_bytes())
+    assert model.record["with_boilerplate"] == len(texts)
+    np.testing.assert_allclose(model.predict_texts(signed), clean.predict_texts(texts), atol=1e-6)
+    new = f"The senate voted.{gap}{FOOTERS[1].replace('2041', '7')}"
+    assert [word.text for word in model.explain(new).words if word.start > 16] == []
+    assert model.explain(FOOTERS[2]).prediction is None
+    assert model.explain("Football and tennis").prediction == "Sports"
+
+
+def test_a_formula_that_agrees_with_its_texts_is_kept(fit, news):
+    formula = " The referee blew the final whistle and the players left the pitch."
+    rows = [row["text"] + formula * (row["label"] == "Sports") for row in news]
+    model = fit(rows)
+    assert model.record["with_boilerplate"] == 0
+    assert model.explain(formula).prediction == "Sports"
+
+
+def test_texts_in_another_language_are_set_aside(fit, clean, texts):
+    mixed = fit([*GERMAN, *texts, "Это не новость, и Google тут ни при чём."])
+    assert mixed.record["set_aside"] == {"near_copies": 0, "another_language": 7}
+    assert np.array_equal(mixed.predict_texts(texts), clean.predict_texts(texts))
+    assert mixed.explain(GERMAN[0]).prediction is None
+    with pytest.raises(DatalessError, match="not in the language 'en'"):
+        fit(GERMAN)
+
+
+def test_examples_in_another_language_are_meant(fit, texts):
+    model = fit(texts, examples=[(text, "World") for text in GERMAN])
+    assert model.explain(GERMAN[0]).prediction == "World"
+
+
+@pytest.mark.parametrize("strategy", NAMED)
+def test_no_strategy_saves_a_secret(news, news_labels, strategy, tmp_path):
+    rows = [{"title": row["label"], "text": row["text"]} for row in news]
+    # Forty near-copies are one document, and an identifier is dropped however many hold it.
+    rows += [{"title": "hunterzwei", "text": f"Re {number}: {LEAK}"} for number in range(40)]
+    for row in rows[:20]:
+        row["text"] += " 4716 sk9f3ab77c0de1 help@qwexmail.example"
+    examples = [row | {"label": "Business"} for row in rows[-6:]]
+    examples += [row | {"label": row["title"]} for row in rows[:20]]
+    options = {"examples": examples, "strategy": strategy, "views": ["title", "text"]}
+    nlp = train(rows, news_labels, processes=1, **options)
+    nlp.to_disk(tmp_path)
+    saved = saved_text(tmp_path)
+    assert [secret for secret in SECRETS[1:] if secret.encode() in saved] == []
+    # Rote learning is a list of values, so it holds the hashes of rare words.
+    unsaved = [secret for secret in SECRETS if strategy != "rote" or not secret.isalpha()]
+    for table in nlp.get_pipe("dataless_nb").classifier.tables.values():
+        assert table.vocabulary.lookup.find(unsaved) == [-1] * len(unsaved)
+
+
+@pytest.mark.parametrize(("holders", "label"), [(4, None), (5, "Sports")])
+def test_a_new_word_needs_five_documents_and_is_never_spelled(
+    news, news_labels, holders, label, tmp_path
+):
+    sports = [row["text"] for row in news if row["label"] == "Sports"][:holders]
+    corpus = [row["text"] + " zorbleball" * (row["text"] in sports) for row in news]
+    train(corpus, news_labels).to_disk(tmp_path)
+    assert b"zorbl" not in saved_text(tmp_path)
+    assert spacy.load(tmp_path)("Zorbleballs")._.dataless["dataless_nb"]["label"] == label
+
+
+def test_spacys_own_reader_leaves_no_word_in_the_saved_strings(texts, news_labels, tmp_path):
+    DocBin(docs=spacy.blank("en").pipe([*texts, LEAK])).to_disk(tmp_path / "corpus.spacy")
+    nlp = spacy.blank("en")
+    reader = spacy.training.Corpus(tmp_path / "corpus.spacy")
+    nlp.add_pipe("dataless_nb").initialize(nlp=nlp, labels=news_labels, corpus=reader)
+    nlp.to_disk(tmp_path / "model")
+    assert "hunterzwei" not in json.loads((tmp_path / "model/vocab/strings.json").read_bytes())
+    assert nlp("A football match").cats["Sports"] > 0.5
+
+
+@pytest.mark.parametrize(("overruled", "part"), [(0, 0), (3, 5 / 12), (6, 1)])
+def test_drift_is_the_share_of_sure_decisions_overruled(overruled, part):
+    teacher = np.c_[np.linspace(5, 0.1, 100), np.zeros(100)]
+    model = teacher.copy()
+    model[:overruled] *= -1
+    model[40:] *= -1  # What the teacher doubts is training's to change.
+    assert drift.drift(model, teacher) == pytest.approx(part)
+
+
+def test_a_dominant_class_keeps_its_share_and_others_may_shrink():
+    model = np.random.default_rng(0).normal(size=(1000, 4))
+    offsets = drift.protecting_offsets(model, np.array([0.1, 0.6, 0.2, 0.1]))
+    assert np.mean((model + offsets).argmax(axis=1) == 1) == pytest.approx(0.6, abs=0.002)
+    assert not drift.protecting_offsets(model, np.array([0.33, 0.3, 0.3, 0.07])).any()
+
+
+def test_the_temperature_by_hand():
+    model, teacher = np.array([[1.0, -1], [-1, 1]]), np.log([[3, 1], [1, 3]])
+    log_odds = -0.77 + 0.8 * np.log(3) + 0.38 * np.log(4) + 1.31 * np.log(2)
+    assert temperature(model, teacher, 0.8) == pytest.approx(log_odds / 2, rel=0.01)

@@ -1,6 +1,6 @@
 """What a training record says, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 NEAR_COPIES, ANOTHER_LANGUAGE = "near_copies", "another_language"
@@ -8,7 +8,7 @@ _REASONS = {
     NEAR_COPIES: "they are copies or near-copies of others, which count once",
     ANOTHER_LANGUAGE: "they are in another language",
 }
-_LABELS_SHOWN, _NOTABLE_DRIFT = 30, 0.25
+_LABELS_SHOWN, _NOTABLE_DRIFT = 30, 0.5
 
 
 def summary(record: dict[str, Any]) -> Iterator[str]:
@@ -23,7 +23,7 @@ def summary(record: dict[str, Any]) -> Iterator[str]:
         yield f"The rote learner's error bound is {record['error_bound']:.3f}."
 
 
-def cautions(record: dict[str, Any]) -> Iterator[str]:
+def cautions(record: Mapping[str, Any]) -> Iterator[str]:
     """What was set aside or undone, and why. A record of format 1 has none of it."""
     for reason, count in record.get("set_aside", {}).items():
         if count:

@@ -5,16 +5,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import IO, Any, NamedTuple
 
+import msgspec
 import numpy as np
 import spacy
+import srsly
 from spacy.attrs import NORM, ORTH, SPACY
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, DocBin, SpanGroup
 from spacy.vocab import Vocab
 from srsly.msgpack import Packer, Unpacker
+from zlib_ng import zlib_ng
 
 from spacy_dataless.collector import collector_paused
 from spacy_dataless.errors import DatalessError
@@ -35,11 +38,42 @@ _EMPTY_MAPPING = b"\x80"
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 
 
+class _Message(msgspec.Struct):
+    """https://spacy.io/api/docbin"""
+
+    attrs: list[int]
+    tokens: memoryview
+    spaces: memoryview
+    lengths: memoryview
+    strings: set[str]
+    cats: msgspec.Raw
+    flags: list[dict[str, bool]] = []
+    span_groups: list[bytes] = []
+    user_data: list[bytes | None] = []
+
+
 class _Docs(DocBin):
     """spaCy copies and pickles its own class through `to_bytes`, which is slow."""
 
     def __init__(self, attrs: Iterable[Any] = ()) -> None:
         super().__init__(attrs, store_user_data=True)
+
+    def from_bytes(self, bytes_data: bytes) -> "_Docs":
+        """spaCy's own copies the tokens twice, which slows classifying by a third."""
+        message = msgspec.msgpack.decode(zlib_ng.decompress(bytes_data), type=_Message)
+        lengths = np.frombuffer(message.lengths, np.int32).tolist()
+        count, total = len(lengths), sum(lengths)
+        self.attrs, self.strings = message.attrs, message.strings
+        tokens = np.frombuffer(message.tokens, np.uint64).reshape(total, len(self.attrs))
+        self.tokens = _split(tokens, lengths)
+        self.spaces = self.split(np.frombuffer(message.spaces, bool).reshape(total, 1))
+        self.cats = srsly.msgpack_loads(bytes(message.cats))
+        self.flags = message.flags or [{}] * count
+        self.span_groups = message.span_groups or [b""] * count
+        self.user_data = message.user_data + [None] * (count - len(message.user_data))
+        if {len(getattr(self, name)) for name in _LISTS} != {count}:
+            raise ValueError("its parts disagree on the number of Docs")
+        return self
 
     def part(self, docs: slice) -> "_Docs":
         part = _Docs()
@@ -48,8 +82,11 @@ class _Docs(DocBin):
 
     def split(self, flat: Any) -> list[Any]:
         """What has an item for each token, cut into the Docs' shares."""
-        ends = np.cumsum([0, *map(len, self.tokens)]).tolist()
-        return [flat[start:end] for start, end in pairwise(ends)]
+        return _split(flat, map(len, self.tokens))
+
+
+def _split(flat: Any, lengths: Iterable[int]) -> list[Any]:
+    return [flat[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
 
 
 class DocBatch(Batch):
@@ -140,17 +177,13 @@ def read_docbin(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
 def _doc_batches(data: bytes, name: str) -> Iterator[DocBatch]:
     try:
         with collector_paused():
-            whole = _Docs()
-            whole.from_bytes(data)
-        whole.user_data += [None] * (len(whole) - len(whole.user_data))
-        if {len(getattr(whole, part)) for part in _LISTS} != {len(whole)}:
-            raise ValueError("its parts disagree on the number of Docs")
+            whole = _Docs().from_bytes(data)
         words = _Words(whole.strings)
         sizes = [_CHARACTERS_PER_TOKEN * len(tokens) for tokens in whole.tokens]
         for group in in_batches(range(len(whole)), sizes.__getitem__):
             docs = whole.part(slice(group[0], group[-1] + 1))
             yield DocBatch(docs, words.texts(docs), name, group[0] + 1)
-    except (ValueError, LookupError, TypeError, AssertionError) as error:
+    except (ValueError, TypeError, zlib_ng.error) as error:  # type: ignore[misc]
         raise damaged(name, "DocBin", error) from error
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.building.collection import Collection
 from spacy_dataless.building.distilling import MOST_PASSAGES, Neighbours, distil
 from spacy_dataless.building.inverting import invert
-from spacy_dataless.building.shards import count_shard
+from spacy_dataless.building.shards import ShardSettings, count_shard
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import KIND, ConceptIndex, index_bundle
@@ -48,7 +48,8 @@ def build_index(
     if max_concepts < 1:
         raise DatalessError(f"An index needs 1 concept or more, not {max_concepts}.")
     folder = checked_output(output, paths, force)
-    policy = TermPolicy.for_language(lang or declared_language(paths) or "en", segmenter)
+    lang = lang or declared_language(paths)
+    policy = TermPolicy.for_language(lang or "en", segmenter)
     teacher = Encoder(encoder) if encoder else None
     if teacher:
         teacher.encode(["A wrong name should fail before the long work, not after it."])
@@ -58,7 +59,7 @@ def build_index(
         open_spill(draft.parent) as spill,
         open_workers(processes, scheduler) as workers,
     ):
-        settings = (policy, teacher is not None)
+        settings = ShardSettings(policy, is_guess=lang is None, with_passages=teacher is not None)
         collection = Collection(workers.map(count_shard, article_shards(paths), settings), spill)
         concepts = collection.choose_concepts(max_concepts)
         kept, frequencies = collection.choose_terms(concepts)

@@ -3,13 +3,16 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.building.passages import passages_of
+from spacy_dataless.errors import DatalessError
 from spacy_dataless.sources import ArticleShard
 from spacy_dataless.terms.counting import Vocabulary
+from spacy_dataless.terms.foreign import noticing_other_languages
 from spacy_dataless.terms.languages import require_segmented
 from spacy_dataless.terms.policy import TermPolicy, is_topical
 
@@ -33,14 +36,25 @@ class CountedShard:
     early_words: list[str]  # The first distinct ones, among which are the commonest.
 
 
-def count_shard(settings: tuple[TermPolicy, bool], shard: ArticleShard) -> CountedShard:
-    policy, with_passages = settings
+class ShardSettings(NamedTuple):
+    policy: TermPolicy
+    is_guess: bool  # Whether nothing named the language.
+    with_passages: bool
+
+
+def count_shard(settings: ShardSettings, shard: ArticleShard) -> CountedShard:
+    policy, is_guess, with_passages = settings
     pages = shard.read()
     vocabulary = Vocabulary(policy, grows=True)
     titles = [article.title for article in pages.articles]
     texts = [article.text for article in pages.articles]
-    sample = " ".join(t[:_SAMPLED_CHARACTERS] for t in texts[:: 1 + len(texts) // _SAMPLED_TEXTS])
-    require_segmented((word for _, word in policy.words(sample)), policy.lang)
+    sample = [text[:_SAMPLED_CHARACTERS] for text in texts[:: 1 + len(texts) // _SAMPLED_TEXTS]]
+    require_segmented((word for _, word in policy.words(" ".join(sample))), policy.lang)
+    noticing = Vocabulary(noticing_other_languages(policy))
+    if is_guess and 2 * noticing.are_foreign(sample).sum() > len(sample):
+        raise DatalessError(
+            "The articles are not in English. Name their language, as in --lang de."
+        )
     texts += titles + [redirect.title for redirect in pages.redirects]
     counts = vocabulary.count(texts)
     terms = list(vocabulary.ids)

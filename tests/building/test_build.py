@@ -187,3 +187,11 @@ def test_clauses_are_never_indexed_as_words(tmp_path, lang, articles):
 def test_words_that_the_user_has_spaced_are_indexed(tmp_path):
     source = write_articles(tmp_path / "articles.jsonl", [("បាយ", "ខ្ញុំ ចូលចិត្ត ញ៉ាំ បាយ នៅ ផ្ទះ")])
     assert "ផ្ទះ" in build_index(source, tmp_path / "index", lang="xx").terms
+
+
+def test_articles_in_another_language_are_not_taken_for_english(tmp_path):
+    row = {"title": "Hund", "text": "Der Hund ist ein Tier, das mit dem Menschen lebt."}
+    (tmp_path / "de.jsonl").write_text(json.dumps(row))
+    with pytest.raises(DatalessError, match="--lang de"):
+        build_index(tmp_path / "de.jsonl", tmp_path / "index")
+    assert build_index(tmp_path / "de.jsonl", tmp_path / "index", lang="de").policy.lang == "de"

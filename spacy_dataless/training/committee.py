@@ -15,7 +15,13 @@ from spacy_dataless.models.label_terms import LabelTerms, as_matrix
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.table import Table
 from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
-from spacy_dataless.training.views import ConceptBayes, Discriminant, Fitted, View, WordBayes
+from spacy_dataless.training.learners import (
+    ConceptBayes,
+    Discriminant,
+    Learner,
+    LinearModel,
+    WordBayes,
+)
 
 _CONCEPT_WEIGHT, _DENSE_WEIGHT, _ENCODER_WEIGHT = 0.07, 0.75, 1.0
 _LONE_CONCEPT_WEIGHT = 0.4
@@ -27,13 +33,13 @@ _TYPICAL_MENTIONS, _MENTIONS_POWER, _MOST_WORD_WEIGHT = 8000, 0.3, 2.5
 @dataclass(frozen=True)
 class Member:
     side: str  # Co-training's views proper: "words" and "concepts", or else the fields.
-    view: View
+    view: Learner
     weight: float
 
 
 @dataclass(frozen=True)
 class Committee:
-    teachers: list[Fitted]
+    teachers: list[LinearModel]
     members: list[Member]
 
 
@@ -57,7 +63,9 @@ def convene(
         reweighting = field.reweighting
         shape = (len(field.vocabulary), class_count)
         rows = partial(_placed, teacher.rows, slice(0, known), reweighting, shape)
-        teachers.append(Fitted(name, rows()[field.seen], np.zeros(class_count, np.float32), rows))
+        teachers.append(
+            LinearModel(name, rows()[field.seen], np.zeros(class_count, np.float32), rows)
+        )
         label_texts = as_matrix(bags, field.vocabulary.ids, field.weights)[:, field.seen]
         alone = len(corpus.fields) == 1
         if "words" in views:
@@ -79,7 +87,7 @@ def convene(
         embedded = encode_labels(labels, encoder)
         embedded = np.pad(embedded, ((0, class_count - len(embedded)), (0, 0)))
         teachers.append(
-            Fitted(EMBEDDING, embedded.T, np.zeros(class_count, np.float32), embedded.T.copy)
+            LinearModel(EMBEDDING, embedded.T, np.zeros(class_count, np.float32), embedded.T.copy)
         )
         same = np.eye(embedded.shape[1], dtype=np.float32)
         view = Discriminant(EMBEDDING, corpus.sample, embedded, same, np.copy)

@@ -14,12 +14,12 @@ from spacy_dataless.progress import progress_bar
 from spacy_dataless.training.balance import KnownShares, trust_in
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import Shard, TrainingCorpus
+from spacy_dataless.training.learners import ConceptBayes, Discriminant, LinearModel, Space
 from spacy_dataless.training.loop import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
 from spacy_dataless.training.mixture import TEACHER, Mixture, Voice, mix
 from spacy_dataless.training.reading import SHARPNESS, read
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
-from spacy_dataless.training.views import ConceptBayes, Discriminant, Fitted, Space
 
 _DECAY = 0.002
 _SPREAD_OF_TWO = 2.0  # More classes need longer logits to be as sure.
@@ -40,10 +40,10 @@ class _Side(LinearOperator):
         self._scales /= np.sqrt(len(spaces))
         super().__init__(np.float32, (len(self.present), self._ends[-1]))
 
-    def fitted(self, model: Model) -> Fitted:
+    def fitted(self, model: Model) -> LinearModel:
         bias = model.bias.astype(np.float32)
         full_rows = partial(self._rows, model.weights, whole=True)
-        return Fitted(self.field, self._rows(model.weights), bias, full_rows)
+        return LinearModel(self.field, self._rows(model.weights), bias, full_rows)
 
     def _unit_scales(self, space: Space) -> np.ndarray:
         """Random directions measure the variance without building the documents' vectors."""

@@ -12,11 +12,11 @@ from spacy_dataless.progress import track
 from spacy_dataless.training.balance import DOCUMENTS_TO_TRUST, Balance
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import TrainingCorpus
+from spacy_dataless.training.learners import PseudoLabels
 from spacy_dataless.training.mixture import TEACHER, Mixture, Voice, mix
 from spacy_dataless.training.reading import SHARPNESS, Reading, read
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
-from spacy_dataless.training.views import Taken
 
 # The teacher's weight beside all views together. Without it, short texts drift.
 _FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.07
@@ -90,7 +90,7 @@ def fit(
     learning = np.zeros(class_count)
     voices = []
     if sizes is not None or membership.nnz or not teaching:
-        learned = Taken(membership, membership.sum(axis=0), corpus.class_sums(membership))
+        learned = PseudoLabels(membership, membership.sum(axis=0), corpus.class_sums(membership))
         # A class with next to no documents is scored by the teacher, or it would die out.
         known = _EXAMPLE_WEIGHT * task.examples.sum(axis=0) + (0 if sizes is None else sizes) + 0.1
         needed = _DOCUMENTS_TO_LEARN_FROM * task.trust_in_names if teaching else 0

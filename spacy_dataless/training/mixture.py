@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.progress import track
 from spacy_dataless.training.corpus import Shard
-from spacy_dataless.training.views import Fitted
+from spacy_dataless.training.learners import LinearModel
 
 TEACHER = "teacher"
 
@@ -16,7 +16,7 @@ TEACHER = "teacher"
 @dataclass(frozen=True, eq=False)
 class Voice:
     side: str
-    view: Fitted
+    view: LinearModel
     weights: np.ndarray  # classes: its part in each one's score
     scale: float = 1.0  # What brings the view's scores to a spread of one.
 

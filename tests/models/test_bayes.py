@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from spacy_dataless.models.bayes import OWN_PART, log_ratios
+from spacy_dataless.training.learners import OWN_PART, log_ratios
 
 
 def test_naive_bayes_matches_scikit_learn():

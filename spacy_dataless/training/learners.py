@@ -1,6 +1,6 @@
-"""Views: ways to score documents that are learned from the documents taken so far.
+"""Learners: ways to score documents, fitted on the pseudo-labels so far.
 
-Every view is linear in its field's features, so any mixture of views compiles into one table.
+Every learner is linear in its field's features, so any ensemble of them compiles into one table.
 """
 
 from collections.abc import Callable
@@ -12,10 +12,24 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from spacy_dataless.esa.index import ConceptIndex
-from spacy_dataless.models.bayes import log_ratios
 from spacy_dataless.terms.weighting import row_sums, unit_vectors
 from spacy_dataless.training.corpus import Shard
 from spacy_dataless.training.fields import Field
+
+# A class's distribution is this much its own documents', and the rest the corpus's. Laplace
+# smoothing would favour whichever class is largest.
+OWN_PART = 0.3
+
+
+def log_ratios(sums: np.ndarray, totals: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """How much likelier a class makes a feature than it makes one that it never saw, in logs.
+
+    `sums` is the feature's weight in the class, `totals` all weight in the class, and
+    `background` the feature's probability in the corpus. They broadcast.
+    """
+    odds = np.float32(OWN_PART / (1 - OWN_PART))
+    return np.log1p(sums * (odds / np.maximum(totals, 1e-6)) / background)
+
 
 # Each class starts from its label's text, which counts as this many documents.
 _LABEL_DOCUMENTS_IN_BAYES, _LABEL_DOCUMENTS_IN_MEANS = 6.0, 3.5
@@ -25,7 +39,7 @@ _NOISE_CORRECTION = 0.6
 
 
 @dataclass(frozen=True)
-class Taken:
+class PseudoLabels:
     """The documents that a round learns from."""
 
     membership: csr_array  # documents x classes: the weight of each in each
@@ -34,7 +48,7 @@ class Taken:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class LinearModel:
     field: str
     rows: np.ndarray  # features x classes
     bias: np.ndarray
@@ -64,8 +78,8 @@ class Space:
     full_rows: Callable[[np.ndarray], np.ndarray]  # The whole vocabulary's, times weights.
 
 
-class View(Protocol):
-    def fit(self, taken: Taken) -> Fitted: ...
+class Learner(Protocol):
+    def fit(self, taken: PseudoLabels) -> LinearModel: ...
 
     def space(self) -> Space: ...
 
@@ -78,7 +92,7 @@ class WordBayes:
         self._name, self._field, self._labels = name, field, labels
         self._background = (totals / totals.sum()).astype(np.float32)
 
-    def fit(self, taken: Taken) -> Fitted:
+    def fit(self, taken: PseudoLabels) -> LinearModel:
         sums = taken.sums[self._name] + _LABEL_DOCUMENTS_IN_BAYES * self._labels
         totals = sums.sum(axis=1)
         rows = np.ascontiguousarray(log_ratios(sums, totals[:, None], self._background).T)
@@ -95,7 +109,7 @@ class WordBayes:
             return row_sums(docs, docs.data * ratios)
 
         bias = np.zeros(len(sums), np.float32)
-        return Fitted(self._name, rows, bias, partial(self._full_rows, rows), held_out)
+        return LinearModel(self._name, rows, bias, partial(self._full_rows, rows), held_out)
 
     def space(self) -> Space:
         same = eye_array(len(self._field.seen), dtype=np.float32, format="csr")
@@ -126,14 +140,14 @@ class ConceptBayes:
         background = self._concepts.T @ totals[: len(terms)] + 1e-9
         self._background = (background / background.sum()).astype(np.float32)[:, None]
 
-    def fit(self, taken: Taken) -> Fitted:
+    def fit(self, taken: PseudoLabels) -> LinearModel:
         known = self._concepts.shape[0]
         term_sums = taken.sums[self._name] + _LABEL_DOCUMENTS_IN_BAYES * self._labels
         sums = self._concepts.T @ term_sums[:, :known].T
         ratios = log_ratios(sums, sums.sum(axis=0), self._background)
         rows = _padded(self._concepts @ ratios, len(self._field.seen))
         bias = np.zeros(rows.shape[1], np.float32)
-        return Fitted(self._name, rows, bias, partial(self._full_rows, ratios))
+        return LinearModel(self._name, rows, bias, partial(self._full_rows, ratios))
 
     def space(self) -> Space:
         basis = self._concepts.copy()
@@ -169,7 +183,7 @@ class Discriminant:
         spread = np.sqrt(np.square(self._points).sum() / max(len(points), 1))
         self._labels = _LABEL_LENGTH * spread * unit_vectors(labels)
 
-    def fit(self, taken: Taken) -> Fitted:
+    def fit(self, taken: PseudoLabels) -> LinearModel:
         sizes = taken.sizes + _LABEL_DOCUMENTS_IN_MEANS
         sums = taken.sums[self._name] @ self._vectors + _LABEL_DOCUMENTS_IN_MEANS * self._labels
         means = sums / sizes[:, None] - self._centre
@@ -180,7 +194,7 @@ class Discriminant:
         # A small class's mean lies far out by chance alone, and nearer its own documents.
         noise = _NOISE_CORRECTION * np.sum(precision * within) / sizes
         bias = noise / 2 - np.sum((self._centre + means / 2) * directions.T, axis=1)
-        return Fitted(
+        return LinearModel(
             self._name,
             self._vectors @ directions,
             bias.astype(np.float32),

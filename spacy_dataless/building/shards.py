@@ -52,9 +52,7 @@ def count_shard(settings: ShardSettings, shard: ArticleShard) -> CountedShard:
     require_segmented((word for _, word in policy.words(" ".join(sample))), policy.lang)
     noticing = Vocabulary(noticing_other_languages(policy))
     if is_guess and 2 * noticing.are_foreign(sample).sum() > len(sample):
-        raise DatalessError(
-            "The articles are not in English. Name their language, as in --lang de."
-        )
+        raise DatalessError("The articles are not in English. Name their language: --lang de.")
     texts += titles + [redirect.title for redirect in pages.redirects]
     counts = vocabulary.count(texts)
     terms = list(vocabulary.ids)

@@ -31,16 +31,16 @@ _TYPICAL_MENTIONS, _MENTIONS_POWER, _MOST_WORD_WEIGHT = 8000, 0.3, 2.5
 
 
 @dataclass(frozen=True)
-class Member:
-    side: str  # Co-training's views proper: "words" and "concepts", or else the fields.
-    view: Learner
+class WeightedLearner:
+    view: str  # Co-training's views proper: "words" and "concepts", or else the fields.
+    learner: Learner
     weight: float
 
 
 @dataclass(frozen=True)
 class Committee:
     teachers: list[LinearModel]
-    members: list[Member]
+    learners: list[WeightedLearner]
 
 
 def convene(
@@ -57,7 +57,7 @@ def convene(
     totals = corpus.class_sums(everything)
     bags = LabelTerms.of(labels, knowledge.policy, knowledge.terms()).positive
     bags += [{}] * (class_count - len(bags))
-    teachers, members = [], []
+    teachers, learners = [], []
     for name, field in corpus.fields.items():
         known = len(teacher.vocabulary)
         reweighting = field.reweighting
@@ -72,17 +72,17 @@ def convene(
             ratio = field.mentions / class_count / _TYPICAL_MENTIONS
             weight = min(ratio**_MENTIONS_POWER, _MOST_WORD_WEIGHT)
             words = WordBayes(name, field, totals[name][0], label_texts)
-            members.append(Member("words" if alone else name, words, weight))
-        side, dense = "concepts" if alone else name, list(knowledge.vectors)
+            learners.append(WeightedLearner("words" if alone else name, words, weight))
+        view, dense = "concepts" if alone else name, list(knowledge.vectors)
         if "concepts" in views and (index := knowledge.index) is not None:
             dense = knowledge.dense()
             if not dense or class_count <= _MOST_CLASSES_FOR_BOTH:
                 concepts = ConceptBayes(name, field, totals[name][0], label_texts, index)
                 weight = _CONCEPT_WEIGHT if dense else _LONE_CONCEPT_WEIGHT
-                members.append(Member(side, concepts, weight))
+                learners.append(WeightedLearner(view, concepts, weight))
         label_weights = as_matrix(bags, teacher.vocabulary.ids, teacher.weights)
-        for view in _dense_views(corpus, name, dense, label_weights, teacher):
-            members.append(Member(side, view, _DENSE_WEIGHT))
+        for learner in _dense_learners(corpus, name, dense, label_weights, teacher):
+            learners.append(WeightedLearner(view, learner, _DENSE_WEIGHT))
     if encoder is not None:
         embedded = encode_labels(labels, encoder)
         embedded = np.pad(embedded, ((0, class_count - len(embedded)), (0, 0)))
@@ -90,12 +90,12 @@ def convene(
             LinearModel(EMBEDDING, embedded.T, np.zeros(class_count, np.float32), embedded.T.copy)
         )
         same = np.eye(embedded.shape[1], dtype=np.float32)
-        view = Discriminant(EMBEDDING, corpus.sample, embedded, same, np.copy)
-        members.append(Member("encoder", view, _ENCODER_WEIGHT))
-    return Committee(teachers, members)
+        learner = Discriminant(EMBEDDING, corpus.sample, embedded, same, np.copy)
+        learners.append(WeightedLearner("encoder", learner, _ENCODER_WEIGHT))
+    return Committee(teachers, learners)
 
 
-def _dense_views(
+def _dense_learners(
     corpus: TrainingCorpus,
     name: str,
     dense: Sequence[TermVectors],

@@ -1,4 +1,4 @@
-"""From the last round's mixture to a classifier whose scores are probabilities."""
+"""From the last round's ensemble to a classifier whose scores are probabilities."""
 
 from dataclasses import replace
 from itertools import chain
@@ -13,9 +13,8 @@ from spacy_dataless.training import drift
 from spacy_dataless.training.balance import KnownShares
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.corpus import EMBEDDING
+from spacy_dataless.training.ensemble import SHARPNESS, normalise
 from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
-from spacy_dataless.training.mixture import mix
-from spacy_dataless.training.reading import SHARPNESS
 from spacy_dataless.training.rejecting import RIVALRY, Fields, against_none, sample_scores
 
 _USUAL_TEMPERATURE = 0.45
@@ -27,18 +26,18 @@ def deploy(
     """The classifier, and how far the rounds had drifted, from 0 to 1."""
     labels, mode = task.teacher.labels, task.teacher.decision.mode
     if kept_encoder is None and EMBEDDING in task.corpus.sample.features:
-        voices = [voice for voice in outcome.mixture.voices if voice.view.field != EMBEDDING]
-        taught, _ = mix(replace(outcome.mixture, voices=voices), task.corpus.sample)
-        outcome = replace(outcome, mixture=taught)
+        members = [member for member in outcome.ensemble.members if member.model.field != EMBEDDING]
+        taught, _ = normalise(replace(outcome.ensemble, members=members), task.corpus.sample)
+        outcome = replace(outcome, ensemble=taught)
     scale, drifted = _USUAL_TEMPERATURE, 0.0
-    fields = outcome.mixture.compiled()
+    fields = outcome.ensemble.compiled()
     offsets = _bias_by_field(task, outcome, list(fields))
     for name, (rows, bias) in fields.items():
         rows *= scale * SHARPNESS
         bias[:] = scale * (SHARPNESS * bias + offsets[name])
     if mode.may_reject:
         fields = against_none(task, outcome, fields, shares)
-    if outcome.rounds and outcome.mixture.is_taught:
+    if outcome.rounds and outcome.ensemble.is_taught:
         drifted = _guard_and_calibrate(task, outcome, fields, shares)
     head = None if kept_encoder is None else EncoderHead(kept_encoder, *fields.pop(EMBEDDING))
     tables = {name: task.corpus.fields[name].table(*model) for name, model in fields.items()}
@@ -114,12 +113,12 @@ def _bias_by_field(task: Task, outcome: Outcome, names: list[str]) -> dict[str, 
     """
     if len(task.corpus.fields) == 1:
         return dict.fromkeys(names, outcome.bias / len(names))
-    sample, mixture = task.corpus.sample, outcome.mixture
+    sample, ensemble = task.corpus.sample, outcome.ensemble
     means, says = {}, {}
     for name in names:
-        own = replace(mixture, voices=[v for v in mixture.voices if v.view.field == name])
-        scores = np.sum(list(own.by_side(sample).values()), axis=0)[sample.evidence[name]]
+        own = replace(ensemble, members=[v for v in ensemble.members if v.model.field == name])
+        scores = np.sum(list(own.by_view(sample).values()), axis=0)[sample.evidence[name]]
         means[name] = SHARPNESS * scores.sum(axis=0) / max(len(scores), 1)
-        says[name] = np.sum([voice.weights for voice in own.voices], axis=0).mean()
+        says[name] = np.sum([member.weights for member in own.members], axis=0).mean()
     rest = (outcome.bias + sum(means.values())) / sum(says.values())
     return {name: says[name] * rest - means[name] for name in names}

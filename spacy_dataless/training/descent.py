@@ -1,4 +1,4 @@
-"""The gradient strategy: the committee's sides, fitted together by `models.gradient`."""
+"""The gradient strategy: the committee's views, fitted together by `models.gradient`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,10 +14,16 @@ from spacy_dataless.progress import progress_bar
 from spacy_dataless.training.balance import KnownShares, trust_in
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import Shard, TrainingCorpus
+from spacy_dataless.training.ensemble import (
+    SHARPNESS,
+    TEACHER,
+    Ensemble,
+    Member,
+    normalise,
+    predict_corpus,
+)
 from spacy_dataless.training.learners import ConceptBayes, Discriminant, LinearModel, Space
 from spacy_dataless.training.loop import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
-from spacy_dataless.training.mixture import TEACHER, Mixture, Voice, mix
-from spacy_dataless.training.reading import SHARPNESS, read
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
 
@@ -29,8 +35,8 @@ _SIZING_ROUNDS = 5
 _PROBES = 16
 
 
-class _Side(LinearOperator):
-    """Documents x the dimensions of a side's spaces, each space scaled to the same variance."""
+class _View(LinearOperator):
+    """Documents x the dimensions of a view's spaces, each space scaled to the same variance."""
 
     def __init__(self, spaces: Sequence[Space], shard: Shard) -> None:
         self.field, self._spaces = spaces[0].field, spaces
@@ -73,22 +79,22 @@ def run_descent(
 ) -> Outcome:
     corpus, class_count = task.corpus, len(task.class_names)
     shard = _examples_and_sample(corpus)
-    sides = {
-        name: _Side(spaces, shard)
+    views = {
+        name: _View(spaces, shard)
         for name, spaces in _spaces(task.committee).items()
         if shard.evidence[spaces[0].field].any()
     }
-    if len(sides) < 2:
+    if len(views) < 2:
         raise DatalessError(
             "Gradient co-training needs two views. Name two fields as views, or leave the "
             'representation at "esa" for words and concepts.'
         )
     shares = _shares(task, known)
     targets = _targets(task, strategy, shares)[shard.documents].toarray()
-    present = np.array([side.present for side in sides.values()])
+    present = np.array([view.present for view in views.values()])
     spread = _SPREAD_OF_TWO + np.log(class_count / 2)
     objective = Objective(
-        list(sides.values()), present, targets, shares, descent.c3, descent.c4, _DECAY, spread
+        list(views.values()), present, targets, shares, descent.c3, descent.c4, _DECAY, spread
     )
     unlabelled = shard.documents >= corpus.example_count
     rounds: list[dict[str, Any]] = []
@@ -101,26 +107,26 @@ def run_descent(
             bar.update()
 
         parameters, converged = descend(objective, strategy.rounds, note)
-    voices = [
-        Voice(name, side.fitted(model), np.ones(class_count))
-        for (name, side), model in zip(sides.items(), objective.models(parameters), strict=True)
+    members = [
+        Member(name, view.fitted(model), np.ones(class_count))
+        for (name, view), model in zip(views.items(), objective.models(parameters), strict=True)
     ]
-    mixture, bias = _mixed(task, voices, shares)
+    ensemble, bias = _mixed(task, members, shares)
     stopped = "the objective stopped falling"
     if not unlabelled.any():
         rounds, stopped = [], NO_DOCUMENTS
     elif not converged:
         stopped = f"all {strategy.rounds} rounds are done"
-    return Outcome(mixture, bias, read(corpus, mixture, bias), rounds, stopped)
+    return Outcome(ensemble, bias, predict_corpus(corpus, ensemble, bias), rounds, stopped)
 
 
 def _spaces(committee: Committee) -> dict[str, list[Space]]:
-    """By side. Dense vectors, where a side has them, stand for the far more numerous concepts."""
-    dense = {member.side for member in committee.members if isinstance(member.view, Discriminant)}
+    """By view. Dense vectors, where a view has them, stand for the far more numerous concepts."""
+    dense = {each.view for each in committee.learners if isinstance(each.learner, Discriminant)}
     spaces: dict[str, list[Space]] = {}
-    for member in committee.members:
-        if not (isinstance(member.view, ConceptBayes) and member.side in dense):
-            spaces.setdefault(member.side, []).append(member.view.space())
+    for each in committee.learners:
+        if not (isinstance(each.learner, ConceptBayes) and each.view in dense):
+            spaces.setdefault(each.view, []).append(each.learner.space())
     return spaces
 
 
@@ -147,9 +153,11 @@ def _targets(task: Task, strategy: Strategy, shares: np.ndarray) -> csr_array:
     members, lacking = task.examples, task.examples.sum(axis=0) == 0
     if lacking.any():
         nothing = csr_array(members.shape, dtype=np.float32)
-        reading = read(task.corpus, *fit(task, strategy, nothing, None, 0.0))
-        quotas = _SEED_SHARE * np.minimum(reading.sizes(), shares * len(reading.claims)) * lacking
-        members = members + reading.membership(surest(reading.claims, quotas))
+        predictions = predict_corpus(task.corpus, *fit(task, strategy, nothing, None, 0.0))
+        quotas = (
+            _SEED_SHARE * np.minimum(predictions.sizes(), shares * len(predictions.joint)) * lacking
+        )
+        members = members + predictions.membership(surest(predictions.joint, quotas))
     return csr_array(members / members.sum(axis=1).clip(min=1)[:, None])
 
 
@@ -161,23 +169,25 @@ def _shares(task: Task, known: np.ndarray | None) -> np.ndarray:
     shares, trust = sizes / max(sizes.sum(), 1), trust_in(sizes)
     if trust < 1:
         outcome = run_rounds(task, co_training(_SIZING_ROUNDS), GrowingShare())
-        sizes = sizes + outcome.reading.sizes()
+        sizes = sizes + outcome.predictions.sizes()
     return trust * shares + (1 - trust) * sizes / sizes.sum()
 
 
-def _mixed(task: Task, voices: list[Voice], shares: np.ndarray) -> tuple[Mixture, np.ndarray]:
+def _mixed(task: Task, members: list[Member], shares: np.ndarray) -> tuple[Ensemble, np.ndarray]:
     """Labels that started from their names keep the teacher beside them, or short texts drift."""
     if task.examples.sum(axis=0).all():
-        return mix(Mixture(voices, task.examples), task.corpus.sample)[0], np.zeros(len(shares))
+        return normalise(Ensemble(members, task.examples), task.corpus.sample)[0], np.zeros(
+            len(shares)
+        )
     teachers = task.committee.teachers
-    weights = np.full(len(shares), _TEACHER_WEIGHT * len(voices) / len(teachers))
-    voices = [*voices, *(Voice(TEACHER, teacher, weights) for teacher in teachers)]
-    mixture, scores = mix(Mixture(voices, task.examples), task.corpus.sample)
-    return mixture, KnownShares(shares).bias(SHARPNESS * scores, None, 1.0)
+    weights = np.full(len(shares), _TEACHER_WEIGHT * len(members) / len(teachers))
+    members = [*members, *(Member(TEACHER, teacher, weights) for teacher in teachers)]
+    ensemble, scores = normalise(Ensemble(members, task.examples), task.corpus.sample)
+    return ensemble, KnownShares(shares).bias(SHARPNESS * scores, None, 1.0)
 
 
 def _step_record(task: Task, logits: np.ndarray, present: np.ndarray) -> dict[str, Any]:
-    """`logits` is sides x unlabelled documents x classes."""
+    """`logits` is views x unlabelled documents x classes."""
     joint = (logits * present[:, :, None]).sum(axis=0)[present.any(axis=0)].argmax(axis=1)
     counts = np.bincount(joint, minlength=logits.shape[2]).tolist()
     choices = logits[:, present.all(axis=0)].argmax(axis=2)

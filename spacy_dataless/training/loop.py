@@ -12,9 +12,16 @@ from spacy_dataless.progress import track
 from spacy_dataless.training.balance import DOCUMENTS_TO_TRUST, Balance
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import TrainingCorpus
+from spacy_dataless.training.ensemble import (
+    SHARPNESS,
+    TEACHER,
+    CorpusPredictions,
+    Ensemble,
+    Member,
+    normalise,
+    predict_corpus,
+)
 from spacy_dataless.training.learners import PseudoLabels
-from spacy_dataless.training.mixture import TEACHER, Mixture, Voice, mix
-from spacy_dataless.training.reading import SHARPNESS, Reading, read
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
 
@@ -42,9 +49,9 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    mixture: Mixture
+    ensemble: Ensemble
     bias: np.ndarray
-    reading: Reading  # The last one.
+    predictions: CorpusPredictions  # The last one.
     rounds: list[dict[str, Any]]
     stopped: str
     findings: dict[str, Any] = field(default_factory=dict)  # More for the record.
@@ -53,11 +60,11 @@ class Outcome:
 def run_rounds(task: Task, strategy: Strategy, schedule: Schedule) -> Outcome:
     corpus = task.corpus
     taken = csr_array(task.examples.shape, dtype=np.float32)
-    mixture, bias = fit(task, strategy, taken, None, 0.0)
-    reading = read(corpus, mixture, bias)
+    ensemble, bias = fit(task, strategy, taken, None, 0.0)
+    predictions = predict_corpus(corpus, ensemble, bias)
     if len(corpus) == corpus.example_count:
-        return Outcome(mixture, bias, reading, [], NO_DOCUMENTS)
-    if not len(reading.claims) and not corpus.example_count:
+        return Outcome(ensemble, bias, predictions, [], NO_DOCUMENTS)
+    if not len(predictions.joint) and not corpus.example_count:
         raise DatalessError(
             "No document has a word that points to any label, so training cannot start. Check the "
             "corpus's language, describe the labels in its words, or give labelled examples."
@@ -66,20 +73,20 @@ def run_rounds(task: Task, strategy: Strategy, schedule: Schedule) -> Outcome:
     stopped = f"all {strategy.rounds} rounds are done"
     for number in track(range(strategy.rounds), "Training", unit="rounds", total=strategy.rounds):
         progress = number / (strategy.rounds - 1) if strategy.rounds > 1 else 1.0
-        before, taken = taken, schedule.select(reading, taken, progress)
+        before, taken = taken, schedule.select(predictions, taken, progress)
         taken.eliminate_zeros()
         if schedule.accumulates and rounds and taken.nnz == before.nnz:
             stopped = "no document was added"
             break
-        mixture, bias = fit(task, strategy, taken, reading.sizes(), progress)
-        reading = read(corpus, mixture, bias)
-        rounds.append(round_record(task, taken, reading))
-    return Outcome(mixture, bias, reading, rounds, stopped)
+        ensemble, bias = fit(task, strategy, taken, predictions.sizes(), progress)
+        predictions = predict_corpus(corpus, ensemble, bias)
+        rounds.append(round_record(task, taken, predictions))
+    return Outcome(ensemble, bias, predictions, rounds, stopped)
 
 
 def fit(
     task: Task, strategy: Strategy, taken: csr_array, sizes: np.ndarray | None, progress: float
-) -> tuple[Mixture, np.ndarray]:
+) -> tuple[Ensemble, np.ndarray]:
     """A model from the examples and the documents `taken`; before any round, `sizes` is None."""
     corpus, committee = task.corpus, task.committee
     membership = csr_array(taken + np.float32(_EXAMPLE_WEIGHT) * task.examples)
@@ -88,23 +95,23 @@ def fit(
     teaching += DOCUMENTS_TO_TRUST / len(corpus) * task.trust_in_names**2
     teaching *= strategy.teacher_weight * teacher_reliance(task)
     learning = np.zeros(class_count)
-    voices = []
+    members = []
     if sizes is not None or membership.nnz or not teaching:
         learned = PseudoLabels(membership, membership.sum(axis=0), corpus.class_sums(membership))
         # A class with next to no documents is scored by the teacher, or it would die out.
         known = _EXAMPLE_WEIGHT * task.examples.sum(axis=0) + (0 if sizes is None else sizes) + 0.1
         needed = _DOCUMENTS_TO_LEARN_FROM * task.trust_in_names if teaching else 0
         learning = known / (known + needed)
-        total = sum(member.weight for member in committee.members)
-        voices = [
-            Voice(member.side, member.view.fit(learned), learning * member.weight / total)
-            for member in committee.members
+        total = sum(each.weight for each in committee.learners)
+        members = [
+            Member(each.view, each.learner.fit(learned), learning * each.weight / total)
+            for each in committee.learners
         ]
     if teaching:
         weights = (teaching + 1 - learning) / len(committee.teachers)
-        voices += [Voice(TEACHER, teacher, weights) for teacher in committee.teachers]
-    mixture, scores = mix(Mixture(voices, membership), corpus.sample)
-    return mixture, task.balance.bias(SHARPNESS * scores, sizes, progress)
+        members += [Member(TEACHER, teacher, weights) for teacher in committee.teachers]
+    ensemble, scores = normalise(Ensemble(members, membership), corpus.sample)
+    return ensemble, task.balance.bias(SHARPNESS * scores, sizes, progress)
 
 
 def teacher_reliance(task: Task) -> float:
@@ -113,9 +120,9 @@ def teacher_reliance(task: Task) -> float:
     return task.trust_in_names / (1 + per_class / _EXAMPLES_PER_CLASS_TO_HALVE_IT)
 
 
-def round_record(task: Task, taken: csr_array, reading: Reading) -> dict[str, Any]:
+def round_record(task: Task, taken: csr_array, predictions: CorpusPredictions) -> dict[str, Any]:
     counts = np.bincount(taken.indices, minlength=taken.shape[1]).tolist()
-    agreement = reading.agreement()
+    agreement = predictions.agreement()
     return {
         "taken": dict(zip(task.class_names, counts, strict=True)),
         "agreement": None if agreement is None else round(agreement, 4),

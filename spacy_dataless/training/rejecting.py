@@ -29,7 +29,7 @@ def sample_scores(corpus: TrainingCorpus, fields: Fields) -> np.ndarray:
 def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None) -> Fields:
     """Logits against the last class. `shares` holds NaN for each one that the user left open."""
     corpus = task.corpus
-    reliance = teacher_reliance(task) * outcome.mixture.is_taught
+    reliance = teacher_reliance(task) * outcome.ensemble.is_taught
     teachers = {teacher.field: teacher for teacher in task.committee.teachers}
     against: Fields = {}
     for name, (rows, bias) in fields.items():
@@ -53,7 +53,7 @@ def _off_topic_offset(
     guessed = np.mean(_teacher_scores(task).max(axis=1) < 0)
     # The teacher doubts too many short texts; the rounds come to trust too many of all kinds.
     share = 0.75 * guessed + 0.25 * _off_topic_share(task, outcome)
-    # From both sides, so that the cut falls within a gap between the two kinds, not at its edge.
+    # From both views, so that the cut falls within a gap between the two kinds, not at its edge.
     return -reliance * np.quantile(tops, np.clip([share - 0.03, share + 0.03], 0, 1)).mean()
 
 
@@ -77,7 +77,7 @@ def _multi_label_offsets(
 
 
 def _off_topic_share(task: Task, outcome: Outcome) -> float:
-    sizes = outcome.reading.sizes() + task.examples.sum(axis=0)
+    sizes = outcome.predictions.sizes() + task.examples.sum(axis=0)
     return float(sizes[-1] / sizes.sum())
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.training.reading import Reading
+from spacy_dataless.training.ensemble import CorpusPredictions
 
 _FIRST_SHARE, _LAST_SHARE = 0.14, 1.0
 _PROBABILITY_POWER = 1.7
@@ -20,7 +20,9 @@ class Schedule(Protocol):
     # Whether what is taken stays taken. If so, training stops when a round adds nothing.
     accumulates: ClassVar[bool]
 
-    def select(self, reading: Reading, taken: csr_array, progress: float) -> csr_array:
+    def select(
+        self, predictions: CorpusPredictions, taken: csr_array, progress: float
+    ) -> csr_array:
         """Documents x classes: the weight of each unlabelled document in each class."""
 
 
@@ -30,10 +32,12 @@ class GrowingShare:
 
     accumulates: ClassVar[bool] = False
 
-    def select(self, reading: Reading, taken: csr_array, progress: float) -> csr_array:
+    def select(
+        self, predictions: CorpusPredictions, taken: csr_array, progress: float
+    ) -> csr_array:
         share = _FIRST_SHARE + (_LAST_SHARE - _FIRST_SHARE) * progress
-        claims = surest(reading.claims, share * reading.sizes())
-        return reading.membership(claims, claims["probability"] ** _PROBABILITY_POWER)
+        records = surest(predictions.joint, share * predictions.sizes())
+        return predictions.membership(records, records["probability"] ** _PROBABILITY_POWER)
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,15 @@ class Threshold:
     agreement: bool
     accumulates: ClassVar[bool] = True
 
-    def select(self, reading: Reading, taken: csr_array, progress: float) -> csr_array:
-        juries = list(reading.claims_by_side.values()) if self.agreement else []
-        added = reading.membership(reading.claims)
-        for claims in juries or [reading.claims]:
-            added = added * reading.membership(claims[claims["probability"] >= self.confidence])
+    def select(
+        self, predictions: CorpusPredictions, taken: csr_array, progress: float
+    ) -> csr_array:
+        judges = list(predictions.by_view.values()) if self.agreement else []
+        added = predictions.membership(predictions.joint)
+        for records in judges or [predictions.joint]:
+            added = added * predictions.membership(
+                records[records["probability"] >= self.confidence]
+            )
         return taken + csr_array(added * (taken.sum(axis=1) == 0)[:, None].astype(np.float32))
 
 
@@ -66,15 +74,19 @@ class FixedCounts:
     added: Mapping[str, int]
     accumulates: ClassVar[bool] = True
 
-    def select(self, reading: Reading, taken: csr_array, progress: float) -> csr_array:
-        sizes = reading.sizes()
+    def select(
+        self, predictions: CorpusPredictions, taken: csr_array, progress: float
+    ) -> csr_array:
+        sizes = predictions.sizes()
         quotas = np.array(list(self.added.values())) if self.added else _in_proportion(sizes)
-        queue = np.random.default_rng(0).permutation(reading.claims["document"])
-        in_pool = np.zeros(reading.shape[0], bool)
+        queue = np.random.default_rng(0).permutation(predictions.joint["document"])
+        in_pool = np.zeros(predictions.shape[0], bool)
         in_pool[queue[: int(_POOL_PER_ADDED * quotas.sum()) + taken.nnz]] = True
-        for claims in list(reading.claims_by_side.values()) or [reading.claims]:
+        for records in list(predictions.by_view.values()) or [predictions.joint]:
             is_free = in_pool & (taken.sum(axis=1) == 0)
-            taken = taken + reading.membership(surest(claims[is_free[claims["document"]]], quotas))
+            taken = taken + predictions.membership(
+                surest(records[is_free[records["document"]]], quotas)
+            )
         return taken
 
 
@@ -83,9 +95,9 @@ def _in_proportion(sizes: np.ndarray) -> np.ndarray:
     return np.rint(per_round * sizes / max(sizes.sum(), 1)).clip(min=1)
 
 
-def surest(claims: np.ndarray, quotas: np.ndarray) -> np.ndarray:
-    """For each class, its most confident claims, up to its quota."""
-    claims = claims[np.lexsort((-claims["confidence"], claims["class"]))]
-    sizes = np.bincount(claims["class"], minlength=len(quotas))
-    ranks = np.arange(len(claims)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return claims[ranks < quotas[claims["class"]]]
+def surest(records: np.ndarray, quotas: np.ndarray) -> np.ndarray:
+    """For each class, its most confident records, up to its quota."""
+    records = records[np.lexsort((-records["confidence"], records["class"]))]
+    sizes = np.bincount(records["class"], minlength=len(quotas))
+    ranks = np.arange(len(records)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return records[ranks < quotas[records["class"]]]

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.rote import UNKNOWN, fit_rote
+from spacy_dataless.training.ensemble import predict_corpus
 from spacy_dataless.training.loop import Outcome, Task, fit, round_record
-from spacy_dataless.training.reading import read
 from spacy_dataless.training.strategies import Strategy
 
 
@@ -48,12 +48,12 @@ def run_rote(task: Task, strategy: Strategy, values: Values) -> Outcome:
     reached = np.flatnonzero((spread != UNKNOWN) & (labels == UNKNOWN))
     content = np.ones(len(reached), np.float32), (reached, spread[reached])
     taken = csr_array(content, shape=task.examples.shape)
-    mixture, bias = fit(task, strategy, taken, taken.sum(axis=0), 1.0)
-    reading = read(corpus, mixture, bias)
+    ensemble, bias = fit(task, strategy, taken, taken.sum(axis=0), 1.0)
+    predictions = predict_corpus(corpus, ensemble, bias)
     findings = {
         "error_bound": round(model.error_bound(), 4),
         "components": len(model.sizes),
         "conflicts": int(model.conflicts.sum()),
     }
-    rounds = [round_record(task, taken, reading)]
-    return Outcome(mixture, bias, reading, rounds, "the labels spread no further", findings)
+    rounds = [round_record(task, taken, predictions)]
+    return Outcome(ensemble, bias, predictions, rounds, "the labels spread no further", findings)

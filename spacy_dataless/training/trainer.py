@@ -133,7 +133,7 @@ def train_classifier(
     classifier, drifted = deploy(task, outcome, kept, shares)
     record = {
         "strategy": strategy.name,
-        "views": list(dict.fromkeys(member.side for member in committee.members)),
+        "views": list(dict.fromkeys(each.view for each in committee.learners)),
         "documents": corpus.given_count,
         "examples": corpus.example_count,
         **corpus.findings,

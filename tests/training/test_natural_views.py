@@ -10,7 +10,7 @@ from thinc.api import Config
 
 from spacy_dataless import DatalessError, train
 from spacy_dataless.training.balance import EstimatedSizes, ExampleShares, KnownShares
-from spacy_dataless.training.reading import _CLAIM, Reading
+from spacy_dataless.training.ensemble import _RECORD, CorpusPredictions
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.strategies import blum_mitchell, gradient, natural_views
 
@@ -168,12 +168,12 @@ def test_each_view_adds_its_own_counts():
 
 def test_a_view_takes_its_surest_among_the_documents_that_are_left():
     def claims(*records):
-        return np.array([(*each, 1) for each in records], _CLAIM)
+        return np.array([(*each, 1) for each in records], _RECORD)
 
     first = claims((0, 0, 9), (1, 0, 5), (2, 0, 1), (3, 1, 2), (4, 1, 3))
     second = claims((0, 0, 1), (1, 1, 9), (2, 0, 2), (3, 1, 1), (4, 0, 8))
     before = csr_array(([1.0], ([0], [0])), shape=(5, 2))
-    reading = Reading(first, {"a": first, "b": second}, (5, 2))
+    reading = CorpusPredictions(first, {"a": first, "b": second}, (5, 2))
     taken = FixedCounts({"x": 1, "y": 1}).select(reading, before, 0)
     assert taken.toarray().tolist() == [[1, 0], [1, 0], [1, 0], [0, 1], [0, 1]]
 

@@ -11,7 +11,6 @@ from scipy.sparse.linalg import LinearOperator
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.gradient import Model, Objective, descend
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.training.balance import KnownShares, trust_in
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import Shard, TrainingCorpus
 from spacy_dataless.training.ensemble import (
@@ -24,6 +23,7 @@ from spacy_dataless.training.ensemble import (
 )
 from spacy_dataless.training.learners import ConceptBayes, Discriminant, LinearModel, Space
 from spacy_dataless.training.loop import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
+from spacy_dataless.training.priors import KnownShares, trust_in
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
 

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.progress import track
-from spacy_dataless.training.balance import DOCUMENTS_TO_TRUST, Balance
 from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import TrainingCorpus
 from spacy_dataless.training.ensemble import (
@@ -22,6 +21,7 @@ from spacy_dataless.training.ensemble import (
     predict_corpus,
 )
 from spacy_dataless.training.learners import PseudoLabels
+from spacy_dataless.training.priors import DOCUMENTS_TO_TRUST, Prior
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
 
@@ -41,7 +41,7 @@ class Task:
     corpus: TrainingCorpus
     committee: Committee
     examples: csr_array  # documents x classes: 1 for each label of a labelled example
-    balance: Balance
+    prior: Prior
     teacher: Classifier
     class_names: tuple[str, ...]
     trust_in_names: float
@@ -111,7 +111,7 @@ def fit(
         weights = (teaching + 1 - learning) / len(committee.teachers)
         members += [Member(TEACHER, teacher, weights) for teacher in committee.teachers]
     ensemble, scores = normalise(Ensemble(members, membership), corpus.sample)
-    return ensemble, task.balance.bias(SHARPNESS * scores, sizes, progress)
+    return ensemble, task.prior.bias(SHARPNESS * scores, sizes, progress)
 
 
 def teacher_reliance(task: Task) -> float:

@@ -27,9 +27,9 @@ from spacy_dataless.training.deploying import deploy
 from spacy_dataless.training.descent import run_descent
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.loop import Task, run_rounds
+from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.schedules import FixedCounts
-from spacy_dataless.training.shares import choose_balance, counts_by_class, known_shares
 from spacy_dataless.training.spreading import Values, run_rote
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.vetting import trust_in_names
@@ -121,8 +121,8 @@ def train_classifier(
         committee = convene(
             corpus, strategy.views, labels, len(names), table, lesson.knowledge, lesson.encoder
         )
-        balance = choose_balance(shares, teacher, corpus, gold)
-        task = Task(corpus, committee, gold, balance, teacher, names, trust)
+        prior = choose_prior(shares, teacher, corpus, gold)
+        task = Task(corpus, committee, gold, prior, teacher, names, trust)
         if isinstance(schedule, Descent):
             outcome = run_descent(task, strategy, schedule, shares)
         elif isinstance(schedule, Rote):

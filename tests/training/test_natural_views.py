@@ -9,8 +9,8 @@ from spacy.tokens import Doc, DocBin
 from thinc.api import Config
 
 from spacy_dataless import DatalessError, train
-from spacy_dataless.training.balance import EstimatedSizes, ExampleShares, KnownShares
 from spacy_dataless.training.ensemble import _RECORD, CorpusPredictions
+from spacy_dataless.training.priors import EstimatedSizes, ExampleShares, KnownShares
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.strategies import blum_mitchell, gradient, natural_views
 

@@ -13,9 +13,9 @@ from spacy_dataless.training import drift
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.corpus import EMBEDDING
 from spacy_dataless.training.ensemble import SHARPNESS, normalise
-from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
 from spacy_dataless.training.priors import KnownShares
 from spacy_dataless.training.rejecting import RIVALRY, Fields, against_none, sample_scores
+from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 _USUAL_TEMPERATURE = 0.45
 

@@ -22,9 +22,9 @@ from spacy_dataless.training.ensemble import (
     predict_corpus,
 )
 from spacy_dataless.training.learners import ConceptBayes, Discriminant, LinearModel, Space
-from spacy_dataless.training.loop import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
 from spacy_dataless.training.priors import KnownShares, trust_in
 from spacy_dataless.training.schedules import GrowingShare, surest
+from spacy_dataless.training.self_training import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
 
 _DECAY = 0.002

@@ -8,7 +8,7 @@ import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
 from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
-from spacy_dataless.training.loop import Outcome, Task, teacher_reliance
+from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 RIVALRY = 0.6
 _TEACHER_WEIGHT = 0.35

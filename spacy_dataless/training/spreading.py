@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.rote import UNKNOWN, fit_rote
 from spacy_dataless.training.ensemble import predict_corpus
-from spacy_dataless.training.loop import Outcome, Task, fit, round_record
+from spacy_dataless.training.self_training import Outcome, Task, fit, round_record
 from spacy_dataless.training.strategies import Strategy
 
 

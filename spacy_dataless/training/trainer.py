@@ -26,10 +26,10 @@ from spacy_dataless.training.corpus import TrainingCorpus
 from spacy_dataless.training.deploying import deploy
 from spacy_dataless.training.descent import run_descent
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
-from spacy_dataless.training.loop import Task, run_rounds
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.schedules import FixedCounts
+from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.spreading import Values, run_rote
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.vetting import trust_in_names

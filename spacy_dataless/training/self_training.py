@@ -1,4 +1,4 @@
-"""The round loop: read the corpus, take the surest documents, fit the views on them."""
+"""Self-training: predict the corpus, take the surest documents, and fit the learners on them."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -23,9 +23,9 @@ from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.committee import convene
 from spacy_dataless.training.corpus import TrainingCorpus
-from spacy_dataless.training.deploying import deploy
 from spacy_dataless.training.descent import run_descent
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
+from spacy_dataless.training.export import export
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.schedules import FixedCounts
@@ -130,7 +130,7 @@ def train_classifier(
         else:
             outcome = run_rounds(task, strategy, schedule)
     kept = lesson.encoder if lesson.keep_encoder else None
-    classifier, drifted = deploy(task, outcome, kept, shares)
+    classifier, drifted = export(task, outcome, kept, shares)
     record = {
         "strategy": strategy.name,
         "views": list(dict.fromkeys(each.view for each in committee.learners)),

@@ -20,7 +20,7 @@ from spacy_dataless.training.self_training import Outcome, Task, teacher_relianc
 _USUAL_TEMPERATURE = 0.45
 
 
-def deploy(
+def export(
     task: Task, outcome: Outcome, kept_encoder: Encoder | None, shares: np.ndarray | None
 ) -> tuple[Classifier, float]:
     """The classifier, and how far the rounds had drifted, from 0 to 1."""

@@ -28,9 +28,9 @@ from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.record import NEAR_COPIES
+from spacy_dataless.training.rote import ViewValues, run_rote
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.self_training import Task, run_rounds
-from spacy_dataless.training.spreading import Values, run_rote
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.vetting import trust_in_names
 
@@ -98,7 +98,7 @@ def train_classifier(
     more = () if lesson.corpus is None else unlabelled(lesson.corpus, strategy.fields)
     texts: Iterable[tuple[str, ...]] = chain((each.texts for each in lesson.examples), more)
     if isinstance(schedule, Rote):
-        texts = values = Values(texts, strategy.fields, gold)
+        texts = values = ViewValues(texts, strategy.fields, gold)
     with (
         open_spill() as spill,
         open_workers(processes, scheduler) as workers,

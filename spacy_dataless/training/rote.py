@@ -16,7 +16,7 @@ from spacy_dataless.training.self_training import Outcome, Task, fit, round_reco
 from spacy_dataless.training.strategies import Strategy
 
 
-class Values:
+class ViewValues:
     """Passes the documents on, and numbers each view's values, whatever their case and spacing."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Values:
             yield texts
 
 
-def run_rote(task: Task, strategy: Strategy, values: Values) -> Outcome:
+def run_rote(task: Task, strategy: Strategy, values: ViewValues) -> Outcome:
     corpus, given = task.corpus, task.examples.tocoo()
     labels = np.full(len(values.numbers[0]), UNKNOWN)
     labels[given.row] = given.col

@@ -23,9 +23,9 @@ from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.committee import convene
 from spacy_dataless.training.corpus import TrainingCorpus
-from spacy_dataless.training.descent import run_descent
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
+from spacy_dataless.training.gradient import run_descent
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.rote import ViewValues, run_rote

@@ -11,7 +11,6 @@ from scipy.sparse.linalg import LinearOperator
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.gradient import Model, Objective, descend
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import Shard, TrainingCorpus
 from spacy_dataless.training.ensemble import (
     SHARPNESS,
@@ -26,6 +25,7 @@ from spacy_dataless.training.priors import KnownShares, trust_in
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.self_training import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
+from spacy_dataless.training.views import Committee
 
 _DECAY = 0.002
 _SPREAD_OF_TWO = 2.0  # More classes need longer logits to be as sure.

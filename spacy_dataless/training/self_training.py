@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.progress import track
-from spacy_dataless.training.committee import Committee
 from spacy_dataless.training.corpus import TrainingCorpus
 from spacy_dataless.training.ensemble import (
     SHARPNESS,
@@ -24,6 +23,7 @@ from spacy_dataless.training.learners import PseudoLabels
 from spacy_dataless.training.priors import DOCUMENTS_TO_TRUST, Prior
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
+from spacy_dataless.training.views import Committee
 
 # The teacher's weight beside all views together. Without it, short texts drift.
 _FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.07

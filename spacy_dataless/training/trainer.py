@@ -21,7 +21,6 @@ from spacy_dataless.models.membership import membership
 from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
-from spacy_dataless.training.committee import convene
 from spacy_dataless.training.corpus import TrainingCorpus
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
@@ -33,6 +32,7 @@ from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.vetting import trust_in_names
+from spacy_dataless.training.views import convene
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4

@@ -1,4 +1,4 @@
-"""The views that a strategy asks for, and the labels-only teacher, set up for one corpus."""
+"""The learners that a strategy's views ask for, set up for one corpus."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -31,7 +31,7 @@ from spacy_dataless.training.rote import ViewValues, run_rote
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
-from spacy_dataless.training.vetting import trust_in_names
+from spacy_dataless.training.teachers import trust_in_names
 from spacy_dataless.training.views import convene
 
 NONE_OF_THESE = "(none of these)"

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.models.decision import lead, softmax
 from spacy_dataless.progress import track
-from spacy_dataless.training.corpus import Shard, TrainingCorpus
+from spacy_dataless.training.dataset import Dataset, Shard
 from spacy_dataless.training.learners import LinearModel
 
 TEACHER = "teacher"
@@ -114,9 +114,7 @@ class CorpusPredictions:
         return int(np.count_nonzero(votes.data == len(self.by_view))) / max(seen_by_all, 1)
 
 
-def predict_corpus(
-    corpus: TrainingCorpus, ensemble: Ensemble, bias: np.ndarray
-) -> CorpusPredictions:
+def predict_corpus(corpus: Dataset, ensemble: Ensemble, bias: np.ndarray) -> CorpusPredictions:
     def predict_shard(shard: Shard) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         views = ensemble.by_view(shard)
         unlabelled = shard.documents >= corpus.example_count

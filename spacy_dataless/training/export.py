@@ -11,7 +11,7 @@ from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.training import drift
 from spacy_dataless.training.calibration import temperature
-from spacy_dataless.training.corpus import EMBEDDING
+from spacy_dataless.training.dataset import EMBEDDING
 from spacy_dataless.training.ensemble import SHARPNESS, normalise
 from spacy_dataless.training.priors import KnownShares
 from spacy_dataless.training.rejecting import RIVALRY, Fields, against_none, sample_scores

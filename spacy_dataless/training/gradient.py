@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.gradient import Model, Objective, descend
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.training.corpus import Shard, TrainingCorpus
+from spacy_dataless.training.dataset import Dataset, Shard
 from spacy_dataless.training.ensemble import (
     SHARPNESS,
     TEACHER,
@@ -130,7 +130,7 @@ def _spaces(committee: Committee) -> dict[str, list[Space]]:
     return spaces
 
 
-def _examples_and_sample(corpus: TrainingCorpus) -> Shard:
+def _examples_and_sample(corpus: Dataset) -> Shard:
     """Every step reads all of these, so they are held in memory."""
     documents = np.union1d(np.arange(corpus.example_count), corpus.sample.documents)
 

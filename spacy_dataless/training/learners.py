@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, eye_array
 
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.terms.weighting import row_sums, unit_vectors
-from spacy_dataless.training.corpus import Shard
+from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.fields import Field
 
 # A class's distribution is this much its own documents', and the rest the corpus's. Laplace

@@ -16,7 +16,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import softmax
-from spacy_dataless.training.corpus import TrainingCorpus
+from spacy_dataless.training.dataset import Dataset
 
 DOCUMENTS_TO_TRUST = 100  # In a corpus of this size, the views count as much as the teacher.
 _DOCUMENTS_TO_SIZE_A_CLASS = 3
@@ -144,7 +144,7 @@ def counts_by_class(
 
 
 def choose_prior(
-    known: np.ndarray | None, teacher: Classifier, corpus: TrainingCorpus, examples: csr_array
+    known: np.ndarray | None, teacher: Classifier, corpus: Dataset, examples: csr_array
 ) -> Prior:
     mode = teacher.decision.mode
     if mode.exclusive_classes and known is not None:

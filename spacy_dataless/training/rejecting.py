@@ -7,7 +7,7 @@ which class fits best, but only the teacher knows how well, on a fixed scale. So
 import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
-from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
+from spacy_dataless.training.dataset import EMBEDDING, Dataset
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 RIVALRY = 0.6
@@ -17,7 +17,7 @@ _FITTING_STEPS = 10
 Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # The rows and bias for each field.
 
 
-def sample_scores(corpus: TrainingCorpus, fields: Fields) -> np.ndarray:
+def sample_scores(corpus: Dataset, fields: Fields) -> np.ndarray:
     """The sample's usable documents x classes."""
     sample, scores = corpus.sample, []
     for name, (rows, bias) in fields.items():

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.progress import track
-from spacy_dataless.training.corpus import TrainingCorpus
+from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.ensemble import (
     SHARPNESS,
     TEACHER,
@@ -38,7 +38,7 @@ NO_DOCUMENTS = "there are no unlabelled documents"
 class Task:
     """Everything that a strategy works from."""
 
-    corpus: TrainingCorpus
+    corpus: Dataset
     committee: Committee
     examples: csr_array  # documents x classes: 1 for each label of a labelled example
     prior: Prior

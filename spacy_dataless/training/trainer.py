@@ -21,7 +21,7 @@ from spacy_dataless.models.membership import membership
 from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
-from spacy_dataless.training.corpus import TrainingCorpus
+from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
@@ -104,7 +104,7 @@ def train_classifier(
         open_workers(processes, scheduler) as workers,
         ThreadPoolExecutor(processes or os.cpu_count()) as threads,
     ):
-        corpus = TrainingCorpus(
+        corpus = Dataset(
             texts,
             strategy.fields,
             table,
@@ -182,7 +182,7 @@ def _gold_matrix(
     return membership(rows, len(names))
 
 
-def _require_enough(corpus: TrainingCorpus, lesson: Lesson) -> None:
+def _require_enough(corpus: Dataset, lesson: Lesson) -> None:
     if lesson.corpus is not None and not corpus.given_count:
         raise DatalessError("The corpus is empty. Give one with texts in it, or leave it out.")
     for name, field in corpus.fields.items():

@@ -14,7 +14,7 @@ from spacy_dataless.models.encoder_head import encode_labels
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
 from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.table import Table
-from spacy_dataless.training.corpus import EMBEDDING, TrainingCorpus
+from spacy_dataless.training.dataset import EMBEDDING, Dataset
 from spacy_dataless.training.learners import (
     ConceptBayes,
     Discriminant,
@@ -44,7 +44,7 @@ class Committee:
 
 
 def convene(
-    corpus: TrainingCorpus,
+    corpus: Dataset,
     views: Sequence[str],
     labels: LabelSet,
     class_count: int,
@@ -96,7 +96,7 @@ def convene(
 
 
 def _dense_learners(
-    corpus: TrainingCorpus,
+    corpus: Dataset,
     name: str,
     dense: Sequence[TermVectors],
     label_weights: csr_array,

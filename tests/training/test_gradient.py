@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless import DatalessError, train
 from spacy_dataless.models.gradient import Objective, descend
-from spacy_dataless.training import corpus as training_corpus
+from spacy_dataless.training import dataset as training_corpus
 
 TOPICS = {
     "cooking": ["Simmer the onions in butter", "Bake the bread in a hot oven", "A soup of lentils"],

@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_dataless import DatalessError, train
-from spacy_dataless.training import corpus as corpus_module
+from spacy_dataless.training import dataset as corpus_module
 from spacy_dataless.training.strategies import bootstrap, co_training
 
 LABELS = {"drinks": "coffee", "baking": "bread", "music": "violin"}

@@ -36,7 +36,7 @@ class Shard:
         return np.logical_or.reduce(list(self.evidence.values()))
 
 
-class TrainingCorpus:
+class Dataset:
     """The first `example_count` documents are the labelled examples.
 
     Of the others, near-copies and those in another language are set aside.

@@ -19,7 +19,7 @@ from spacy_dataless.progress import track
 from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.policy import is_topical
 from spacy_dataless.training.strategies import as_strategy
-from spacy_dataless.training.trainer import Lesson, train_classifier
+from spacy_dataless.training.trainer import TrainingRequest, train_classifier
 
 Keywords = Mapping[str, Sequence[str]]
 
@@ -106,8 +106,8 @@ def _pseudo_labels(classifier: Classifier, knowledge: Knowledge, texts: list[str
     labels, mode = classifier.labels, classifier.decision.mode
     usable = np.count_nonzero(classifier.raw_scores({TEXT: texts[:_TEXTS_AT_ONCE]})[1])
     if usable >= _FEWEST_TO_TRAIN_ON and (len(labels.classes) > 1 or mode.may_reject):
-        lesson = Lesson(labels, mode, knowledge, as_strategy(None), texts)
-        classifier, _ = train_classifier(lesson, processes=1)
+        request = TrainingRequest(labels, mode, knowledge, as_strategy(None), texts)
+        classifier, _ = train_classifier(request, processes=1)
     answers = [
         own or [len(labels.classes)]
         for start in range(0, len(texts), _TEXTS_AT_ONCE)

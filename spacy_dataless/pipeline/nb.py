@@ -86,7 +86,7 @@ class TrainedCategorizer(Categorizer):
         from spacy_dataless.pipeline.corpus_reader import as_source
         from spacy_dataless.progress import showing_progress
         from spacy_dataless.training.strategies import as_strategy
-        from spacy_dataless.training.trainer import Lesson, read_examples, train_classifier
+        from spacy_dataless.training.trainer import TrainingRequest, read_examples, train_classifier
 
         strategy = as_strategy(strategy)
         with showing_progress(progress):
@@ -98,7 +98,7 @@ class TrainedCategorizer(Categorizer):
             knowledge, encoder = DenseChoice(
                 dense, keep_encoder, label_prompt, text_prompt
             ).for_training(self._knowledge(opened), label_set, self.vocab)
-            lesson = Lesson(
+            request = TrainingRequest(
                 label_set,
                 self.settings.mode,
                 knowledge,
@@ -110,7 +110,7 @@ class TrainedCategorizer(Categorizer):
                 keep_encoder,
                 names_given=labels is not None,
             )
-            self._classifier, self.record = train_classifier(lesson, processes, scheduler)
+            self._classifier, self.record = train_classifier(request, processes, scheduler)
         self._index = opened
 
     def get_state(self) -> State:

@@ -40,7 +40,7 @@ _RARE_WORDS = "A word that the index lacks is known once five distinct documents
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingRequest:
     """What to learn from, and how."""
 
     labels: LabelSet
@@ -73,30 +73,30 @@ def read_examples(
 
 
 def train_classifier(
-    lesson: Lesson, processes: int | None = None, scheduler: str | None = None
+    request: TrainingRequest, processes: int | None = None, scheduler: str | None = None
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the record of its training."""
-    labels, strategy = lesson.labels, lesson.strategy
-    mode = lesson.mode.for_labels(labels)
+    labels, strategy = request.labels, request.strategy
+    mode = request.mode.for_labels(labels)
     names = labels.class_names
     if mode.may_reject:
         names += (labels.fallback or NONE_OF_THESE,)
-    if lesson.knowledge.index is None and "words" not in strategy.views:
+    if request.knowledge.index is None and "words" not in strategy.views:
         raise DatalessError(
             'The view "concepts" needs an index. Leave the representation at "esa".'
         )
-    schedule, given_shares = strategy.schedule, lesson.shares
+    schedule, given_shares = strategy.schedule, request.shares
     if isinstance(schedule, FixedCounts) and schedule.added:
         schedule = replace(schedule, added=counts_by_class(schedule.added, labels, names))
         if mode.exclusive_classes and not mode.may_reject:
             given_shares = given_shares or schedule.added
     shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
-    gold = _gold_matrix(lesson.examples, labels, names, mode)
-    teacher = nearest_label(labels, mode, lesson.knowledge, warn=not lesson.examples)
+    gold = _gold_matrix(request.examples, labels, names, mode)
+    teacher = nearest_label(labels, mode, request.knowledge, warn=not request.examples)
     table = teacher.tables[TEXT]
-    trust = trust_in_names(teacher, lesson.examples, gold, lesson.names_given)
-    more = () if lesson.corpus is None else unlabelled(lesson.corpus, strategy.fields)
-    texts: Iterable[tuple[str, ...]] = chain((each.texts for each in lesson.examples), more)
+    trust = trust_in_names(teacher, request.examples, gold, request.names_given)
+    more = () if request.corpus is None else unlabelled(request.corpus, strategy.fields)
+    texts: Iterable[tuple[str, ...]] = chain((each.texts for each in request.examples), more)
     if isinstance(schedule, Rote):
         texts = values = ViewValues(texts, strategy.fields, gold)
     with (
@@ -108,18 +108,18 @@ def train_classifier(
             texts,
             strategy.fields,
             table,
-            example_count=len(lesson.examples),
+            example_count=len(request.examples),
             class_count=len(names),
-            encoder=lesson.encoder,
+            encoder=request.encoder,
             spill=spill,
             workers=workers,
             threads=threads,
-            may_be_rare=_rare_words_allowed(lesson),
+            may_be_rare=_rare_words_allowed(request),
         )
-        _require_enough(corpus, lesson)
+        _require_enough(corpus, request)
         gold.resize((len(corpus), len(names)))
         committee = convene(
-            corpus, strategy.views, labels, len(names), table, lesson.knowledge, lesson.encoder
+            corpus, strategy.views, labels, len(names), table, request.knowledge, request.encoder
         )
         prior = choose_prior(shares, teacher, corpus, gold)
         task = Task(corpus, committee, gold, prior, teacher, names, trust)
@@ -129,7 +129,7 @@ def train_classifier(
             outcome = run_rote(task, strategy, values)
         else:
             outcome = run_rounds(task, strategy, schedule)
-    kept = lesson.encoder if lesson.keep_encoder else None
+    kept = request.encoder if request.keep_encoder else None
     classifier, drifted = export(task, outcome, kept, shares)
     record = {
         "strategy": strategy.name,
@@ -145,16 +145,16 @@ def train_classifier(
     return classifier, record
 
 
-def _rare_words_allowed(lesson: Lesson) -> Callable[[str], bool] | None:
+def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | None:
     """Which terms beyond the teacher's a model may hold, however few documents have them."""
-    if isinstance(lesson.strategy.schedule, Rote):
+    if isinstance(request.strategy.schedule, Rote):
         return bool  # The method is its list of values.
-    if lesson.knowledge.index is not None:
+    if request.knowledge.index is not None:
         return None
     from spacy_dataless.lexicon.views import is_coarse_feature
 
     # The bundled index's words are public, whether the model uses the index or not.
-    public = ConceptIndex.open().vocabulary.ids if lesson.knowledge.policy.lang == "en" else {}
+    public = ConceptIndex.open().vocabulary.ids if request.knowledge.policy.lang == "en" else {}
     return lambda term: term in public or bool(is_coarse_feature(term))
 
 
@@ -182,8 +182,8 @@ def _gold_matrix(
     return membership(rows, len(names))
 
 
-def _require_enough(corpus: Dataset, lesson: Lesson) -> None:
-    if lesson.corpus is not None and not corpus.given_count:
+def _require_enough(corpus: Dataset, request: TrainingRequest) -> None:
+    if request.corpus is not None and not corpus.given_count:
         raise DatalessError("The corpus is empty. Give one with texts in it, or leave it out.")
     for name, field in corpus.fields.items():
         if not field.mentions and len(corpus.fields) > 1:
@@ -197,7 +197,7 @@ def _require_enough(corpus: Dataset, lesson: Lesson) -> None:
             )
     usable = np.count_nonzero(corpus.sample.usable)
     copies = corpus.findings["set_aside"][NEAR_COPIES] if usable else 0
-    if usable + copies < (1 if lesson.examples else FEWEST_DOCUMENTS):
+    if usable + copies < (1 if request.examples else FEWEST_DOCUMENTS):
         raise DatalessError(
             f"The corpus has {usable} document(s) with known words, and training needs at least "
             f"{FEWEST_DOCUMENTS}. Give more text, or use dataless_textcat, which needs none."

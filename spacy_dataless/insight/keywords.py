@@ -12,8 +12,8 @@ from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Answers
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
+from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
-from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
 from spacy_dataless.terms.counting import Vocabulary

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, triu
 
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import Label, LabelSet
+from spacy_dataless.models.label_table import label_concepts
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
-from spacy_dataless.models.nearest import label_concepts
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import ranked, strongest

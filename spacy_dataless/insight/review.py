@@ -11,7 +11,7 @@ from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import write_label_file
 from spacy_dataless.models.classifier import TEXT, Classifier
-from spacy_dataless.models.nearest import Knowledge, nearest_label
+from spacy_dataless.models.label_table import Knowledge, nearest_label
 
 _CONCEPTS, _WORDS, _CANDIDATES = 5, 10, 40
 _PROBLEMS_SHOWN = 30

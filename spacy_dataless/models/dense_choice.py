@@ -9,7 +9,7 @@ from spacy_dataless.dense.encoder import Encoder, Prompts
 from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.nearest import Knowledge
+from spacy_dataless.models.label_table import Knowledge
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab

@@ -16,7 +16,7 @@ from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.dense_choice import DenseChoice
-from spacy_dataless.models.nearest import nearest_label
+from spacy_dataless.models.label_table import nearest_label
 from spacy_dataless.pipeline.base import (
     Categorizer,
     CategorizerSettings,

@@ -17,8 +17,8 @@ from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Mode
+from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
-from spacy_dataless.models.nearest import Knowledge, nearest_label
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.dataset import Dataset

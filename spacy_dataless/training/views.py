@@ -11,8 +11,8 @@ from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.encoder_head import encode_labels
+from spacy_dataless.models.label_table import Knowledge
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
-from spacy_dataless.models.nearest import Knowledge
 from spacy_dataless.models.table import Table
 from spacy_dataless.training.dataset import EMBEDDING, Dataset
 from spacy_dataless.training.learners import (

@@ -173,7 +173,7 @@ class _Reading:
         """The text's terms, their shares, and those shares spread evenly over their words."""
         span, text, classes = self._span(row), self._texts[row], np.flatnonzero(direction)
         terms = self._weighted.indices[span]
-        shares = self._table.rows[terms[:, None], classes] @ direction[classes]
+        shares = self._table.rows(terms, classes) @ direction[classes]
         shares *= self._weighted.data[span] / self._lengths[row]
         of_term = dict(zip(terms.tolist(), shares.tolist(), strict=True))
         located = list(self._table.vocabulary.locate(text))

@@ -48,7 +48,7 @@ def index_keywords(
     given = set().union(*own_terms(labels, index.policy))
     found = {}
     for place, (name, terms) in enumerate(zip(labels.class_names, nearest, strict=True)):
-        rows = table.rows[list(terms)]
+        rows = table.rows(np.array(terms, np.intp))
         own, rival = rows[:, place], np.delete(rows, place, axis=1).max(axis=1, initial=0)
         apt = (own >= _NEARNESS * own.max(initial=0)) & (rival < _RIVAL_NEARNESS * own)
         new = [

@@ -31,16 +31,16 @@ class Twins(NamedTuple):
 
 def word_profiles(table: Table, index: ConceptIndex | None) -> csr_array:
     """Classes x terms: each class's strongest terms, with common ones favoured."""
-    commonness = np.ones(len(table.rows), np.float32)
+    commonness = np.ones(len(table.vocabulary), np.float32)
     if index is not None:
         commonness[: len(index.mass)] = (index.mass / np.median(index.mass)) ** _COMMONNESS_POWER
     terms, values = [], []
-    for span in _spans(table.rows.shape[1], "Reading labels"):
-        for column in np.multiply(table.rows[:, span].T, commonness, order="C"):
+    for span in _spans(table.class_count, "Reading labels"):
+        for column in np.multiply(table.rows(slice(None), span).T, commonness, order="C"):
             terms.append(strongest(column, _PROFILE_TERMS))
             values.append(column[terms[-1]])
     content = (np.concatenate(values), np.concatenate(terms), np.cumsum([0, *map(len, terms)]))
-    return unit_rows(csr_array(content, shape=table.rows.shape[::-1]))
+    return unit_rows(csr_array(content, shape=(table.class_count, len(table.vocabulary))))
 
 
 def top_columns(matrix: csr_array, count: int) -> list[list[int]]:

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.insight import meaning
@@ -100,9 +98,9 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     counts = table.vocabulary.count(texts)
     weighted, lengths = table.shares(counts)
     sums = (membership(classes, len(labels.classes)).T.multiply(1 / lengths) @ weighted).tocsr()
-    owners = np.repeat(np.arange(sums.shape[0]), np.diff(sums.indptr))
-    usual = table.rows.mean(axis=1) * (len(labels.classes) > 1)
-    sums.data *= table.rows[sums.indices, owners] - usual[sums.indices]
+    for owner, span in enumerate(map(slice, sums.indptr[:-1], sums.indptr[1:])):
+        rows = table.rows(sums.indices[span])
+        sums.data[span] *= rows[:, owner] - rows.mean(axis=1) * (table.class_count > 1)
     sums.data[sums.indices >= table.evidence_terms] = 0
     best = meaning.top_columns(sums, _WORDS)
     spelled = spellings(table.vocabulary.policy, texts, counts, {t for own in best for t in own})

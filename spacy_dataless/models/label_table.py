@@ -5,7 +5,7 @@ average word. It sums three kinds of nearness: shared concepts, dense vectors, t
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -19,32 +19,48 @@ from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix, warn_of_unknown_labels
-from spacy_dataless.models.table import Table
+from spacy_dataless.models.table import Table, TermSpace
 from spacy_dataless.progress import track
 from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.terms.foreign import noticing_other_languages
 from spacy_dataless.terms.policy import TermPolicy, is_stop_word
 from spacy_dataless.terms.weighting import unit_rows, unit_vectors
 
-_TEXT_IDF_POWER, _LABEL_IDF_POWER = 0.5, 0.65
-_CONCEPT_POWER = 0.75
-_CONCEPT_WEIGHT, _DENSE_WEIGHT = 0.5, 0.67
-_CONCEPT_WEIGHT_ALONE = 1.2
-_KNOWN_WORD, _UNKNOWN_WORD, _WORD_WITHOUT_INDEX = 2.0, 30.0, 6.0
-_STOP_WORD = 4.0  # Enough to decide only where little else does.
-_NEGATIVE_WEIGHT = 1.0
+
+@dataclass(frozen=True)
+class NearnessWeights:
+    text_idf_power: float = 0.5
+    label_idf_power: float = 0.65
+    concept_power: float = 0.75  # Under 1, a few shared concepts count for more.
+    concepts: float = 0.5
+    concepts_alone: float = 1.2  # Where there are no dense vectors.
+    dense: float = 0.67
+    # What the very word of a label adds. One that the index lacks has nothing else to go by.
+    known_word: float = 2.0
+    unknown_word: float = 30.0
+    word_without_index: float = 6.0
+    stop_word: float = 4.0  # Enough to decide only where little else does.
+    temperature: float = 0.56  # Turns the sum into logits.
+    beside_encoder: float = 0.5  # What is left of them when an encoder adds its own.
+
+
+@dataclass(frozen=True)
+class RejectionRule:
+    """Where a text may fit no label, near synonyms count for more, and scores start from a cut."""
+
+    sharpening: float = 1 / 15  # The weight of a cell's square.
+    lowest_peak: float = 12.0  # A label's best word is raised to this.
+    sketch_dimensions: int = 64
+    temperature: float = 0.6
+    # The best of several classes passes a cut by chance more often than a single one does.
+    cut_for_the_best: float = 3.9
+    cut_for_each: float = 3.2
+    rivalry: float = 0.4  # See `Decision`.
+    word_rivalry: float = 2.0  # The same for one word's cells.
+
+
+NEARNESS, REJECTION = NearnessWeights(), RejectionRule()
 _CLASSES_AT_ONCE = 128
-
-_TEMPERATURE = 0.56
-# Where a text may fit no label, near synonyms count for more, and scores start from a cut.
-_SHARPENING = 1 / 15
-_LOWEST_PEAK = 12.0
-_SKETCH_DIMENSIONS = 64
-_REJECTING_TEMPERATURE = 0.6
-_OFF_TOPIC_CUT, _MULTI_LABEL_CUT = 3.9, 3.2
-_RIVALRY, _WORD_RIVALRY = 0.4, 2.0
-
-_TABLE_WEIGHT_BESIDE_ENCODER = 0.5
 
 
 @dataclass(frozen=True)
@@ -76,47 +92,70 @@ def nearest_label(
     warn: bool = True,
 ) -> Classifier:
     """A labels-only classifier. It needs the `encoder`, if given, for every text."""
-    mode, table = mode.for_labels(labels), compile_labels(labels, knowledge, warn)
-    if mode.may_reject:
-        table = _against_none(table, mode, knowledge)
-    else:
-        table.rows[:] *= _TEMPERATURE
-    head = None
-    if encoder is not None:
-        table.rows[:] *= _TABLE_WEIGHT_BESIDE_ENCODER
-        table.bias[:] *= _TABLE_WEIGHT_BESIDE_ENCODER
-        head = EncoderHead.of_labels(labels, encoder)
-    return Classifier(Decision(labels, mode, _RIVALRY), {TEXT: table}, head)
-
-
-def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) -> Table:
-    index = knowledge.index
-    known = knowledge.terms()
-    label_terms = LabelTerms.of(labels, knowledge.policy, known)
-    if known and warn:
+    mode, label_terms = (
+        mode.for_labels(labels),
+        LabelTerms.of(labels, knowledge.policy, knowledge.terms()),
+    )
+    if warn and (known := knowledge.terms()):
         warn_of_unknown_labels(labels, label_terms, known)
+    space = term_space(label_terms, knowledge, mode)
+    rows, bias = (
+        _nearness_rows(label_terms, knowledge, space.vocabulary),
+        np.zeros(len(labels.classes)),
+    )
+    if mode.may_reject:
+        _against_none(rows, bias, mode)
+    else:
+        rows *= NEARNESS.temperature
+    if encoder is not None:
+        rows *= NEARNESS.beside_encoder
+        bias *= NEARNESS.beside_encoder
+    table = Table(space.vocabulary, space.weights, rows, bias, space.evidence_terms, space.sketch)
+    head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
+    return Classifier(Decision(labels, mode, REJECTION.rivalry), {TEXT: table}, head)
+
+
+def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> TermSpace:
+    """The known terms, and then the labels' others."""
+    index, known = knowledge.index, knowledge.terms()
     unknown = [term for term in label_terms.terms() if term not in known]
     # A term that only helps to make a pair is no evidence.
-    idle = label_terms.unweighted.difference(*label_terms.positive, *label_terms.negative)
-    unknown.sort(key=lambda term: term in idle and " " not in term)
-    evidence_terms = len(known) + sum(term not in idle or " " in term for term in unknown)
+    unused = label_terms.unweighted.difference(*label_terms.positive, *label_terms.negative)
+    idle = {term for term in unknown if term in unused and " " not in term}
+    unknown.sort(key=idle.__contains__)
     if index is None:
         vocabulary = Vocabulary(knowledge.policy, [*known, *unknown])
     else:
         more = [*islice(known, len(index.idf), None), *unknown]
         vocabulary = index.vocabulary.extended(more, policy=noticing_other_languages(index.policy))
-    idf = np.full(len(vocabulary), index.idf.max() if index else 1, np.float32)
-    if index:
-        idf[: len(index.idf)] = index.idf
-    stop_words = [vocabulary.ids[term] for term in unknown if is_stop_word(term)]
-    idf[stop_words] = 1
-    idf[evidence_terms:] = 0
-    literal = np.full(len(vocabulary), _UNKNOWN_WORD if known else _WORD_WITHOUT_INDEX)
-    literal[: len(known)] = _KNOWN_WORD
-    literal[stop_words] = _STOP_WORD
+    weights, evidence_terms = (
+        _idf(vocabulary, index) ** NEARNESS.text_idf_power,
+        len(vocabulary) - len(idle),
+    )
+    weights[evidence_terms:] = 0
+    sketch = _sketch(len(vocabulary), index) if mode.may_reject else None
+    return TermSpace(vocabulary, weights, evidence_terms, sketch)
 
-    scorer = _Nearness(knowledge, vocabulary, literal)
-    label_weights = idf**_LABEL_IDF_POWER
+
+def _idf(vocabulary: Vocabulary, index: ConceptIndex | None) -> np.ndarray:
+    if index is None:
+        return np.ones(len(vocabulary), np.float32)
+    others = islice(vocabulary.ids, len(index.idf), None)
+    rarest = index.idf.max()
+    return np.r_[index.idf, [1 if is_stop_word(t) else rarest for t in others]].astype(np.float32)
+
+
+def _nearness_rows(
+    label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary
+) -> np.ndarray:
+    known = len(knowledge.terms())
+    new_word = NEARNESS.unknown_word if known else NEARNESS.word_without_index
+    others = [
+        NEARNESS.stop_word if is_stop_word(t) else new_word
+        for t in islice(vocabulary.ids, known, None)
+    ]
+    scorer = _Nearness(knowledge, vocabulary, np.r_[np.full(known, NEARNESS.known_word), others])
+    label_weights = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power
     positive = as_matrix(label_terms.positive, vocabulary.ids, label_weights)
     negative = as_matrix(label_terms.negative, vocabulary.ids, label_weights)
     rows = np.empty((len(vocabulary), positive.shape[0]), np.float32)
@@ -127,8 +166,8 @@ def compile_labels(labels: LabelSet, knowledge: Knowledge, warn: bool = True) ->
         opposed = np.flatnonzero(np.diff(negative[span].indptr))
         columns = scorer(vstack([positive[span], negative[span][opposed]], format="csr"))
         block[:] = columns[:, : block.shape[1]]
-        block[:, opposed] -= _NEGATIVE_WEIGHT * columns[:, block.shape[1] :].clip(min=0)
-    return Table(vocabulary, idf**_TEXT_IDF_POWER, rows, np.zeros(rows.shape[1]), evidence_terms)
+        block[:, opposed] -= columns[:, block.shape[1] :].clip(min=0)
+    return rows
 
 
 def label_concepts(index: ConceptIndex, queries: csr_array) -> csr_array:
@@ -154,7 +193,7 @@ class _Nearness:
             columns[: len(self._index.idf)] = self._by_concepts(self._index, queries)
         for vectors, places in self._dense:
             directions = unit_vectors(vectors.sums(queries[:, places]))
-            weight = _DENSE_WEIGHT / len(self._dense) / vectors.deviation
+            weight = NEARNESS.dense / len(self._dense) / vectors.deviation
             nearness = vectors.times(weight * directions.T)
             if self._index is not None and vectors.matrix is self._index.vectors:
                 nearness -= self._index.mass @ nearness
@@ -165,39 +204,41 @@ class _Nearness:
 
     def _by_concepts(self, index: ConceptIndex, queries: csr_array) -> np.ndarray:
         nearness = index.postings.times(label_concepts(index, queries).T.toarray())
-        nearness **= _CONCEPT_POWER
+        nearness **= NEARNESS.concept_power
         # Without centring, broad labels would take most texts.
         mean = index.mass @ nearness
         nearness -= mean
         deviations = np.sqrt(index.mass @ np.square(nearness))
-        weight = _CONCEPT_WEIGHT if self._dense else _CONCEPT_WEIGHT_ALONE
+        weight = NEARNESS.concepts if self._dense else NEARNESS.concepts_alone
         nearness *= weight / np.maximum(deviations, 0.1 * mean + 1e-6)
         return nearness
 
 
-def _against_none(table: Table, mode: Mode, knowledge: Knowledge) -> Table:
-    """The table with scores that are above zero where a text is about the class."""
+def _against_none(rows: np.ndarray, bias: np.ndarray, mode: Mode) -> None:
+    """In place: scores that are above zero where a text is about the class."""
     # A small index, or none, gives even a label's own word a low score.
-    peak = np.median(table.rows.max(axis=0))
-    for block in np.array_split(table.rows, 1 + table.rows.size // 2**20):
-        block *= max(1, _LOWEST_PEAK / peak) if peak > 0 else 1
-        block += _SHARPENING * np.square(block.clip(min=0))
+    peak = np.median(rows.max(axis=0))
+    for block in np.array_split(rows, 1 + rows.size // 2**20):
+        block *= max(1, REJECTION.lowest_peak / peak) if peak > 0 else 1
+        block += REJECTION.sharpening * np.square(block.clip(min=0))
         if not mode.exclusive_classes:
             # A word counts less for a class if it is far more about another.
             gaps = block.max(axis=1, keepdims=True) - block
-            block -= np.minimum(_WORD_RIVALRY * gaps, block.clip(min=0))
-        block *= _REJECTING_TEMPERATURE
-    # The best of several classes passes a cut by chance more often than a single one does.
-    is_contest = mode.exclusive_classes and len(table.bias) > 1
-    cut = _OFF_TOPIC_CUT if is_contest else _MULTI_LABEL_CUT
-    index, sketch = knowledge.index, None
-    if index is not None and index.vectors is not None:
-        # The leading dimensions are the principal ones.
-        sketch = np.zeros(
-            (len(table.rows), min(_SKETCH_DIMENSIONS, index.vectors.shape[1])), np.float32
-        )
-        known = sketch[: len(index.idf)]
-        known[:] = index.vectors[:, :_SKETCH_DIMENSIONS]
-        known -= index.mass @ known
-        known /= np.sqrt(2 * (index.mass @ np.square(known)).sum()) or 1
-    return replace(table, bias=table.bias - _REJECTING_TEMPERATURE * cut, sketch=sketch)
+            block -= np.minimum(REJECTION.word_rivalry * gaps, block.clip(min=0))
+        block *= REJECTION.temperature
+    is_contest = mode.exclusive_classes and len(bias) > 1
+    bias -= REJECTION.temperature * (
+        REJECTION.cut_for_the_best if is_contest else REJECTION.cut_for_each
+    )
+
+
+def _sketch(term_count: int, index: ConceptIndex | None) -> np.ndarray | None:
+    if index is None or index.vectors is None:
+        return None
+    leading = index.vectors[:, : REJECTION.sketch_dimensions]  # They are the principal ones.
+    sketch = np.zeros((term_count, leading.shape[1]), np.float32)
+    known = sketch[: len(leading)]
+    known[:] = leading
+    known -= index.mass @ known
+    known /= np.sqrt(2 * (index.mass @ np.square(known)).sum()) or 1
+    return sketch

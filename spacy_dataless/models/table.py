@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +14,17 @@ from spacy_dataless.terms.lookup import KnownForms
 from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.weighting import row_sums, term_weights
 
+_ALL = slice(None)
 _NO_SKETCH = np.zeros((0, 0), np.float32)
+
+
+class TermSpace(NamedTuple):
+    """The terms that are known before any document is read, weighted as in `Table`."""
+
+    vocabulary: Vocabulary
+    weights: np.ndarray
+    evidence_terms: int
+    sketch: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +33,7 @@ class Table:
 
     vocabulary: Vocabulary
     weights: np.ndarray  # terms
-    rows: np.ndarray  # terms x classes, float32
+    _rows: np.ndarray  # terms x classes
     bias: np.ndarray  # classes
     evidence_terms: int  # Later terms, such as stop words, never decide a text alone.
     # Terms x dimensions. With it, shares are divided by the length of the text's dense vector,
@@ -32,9 +42,19 @@ class Table:
 
     def __post_init__(self) -> None:
         """The kernel is compiled for one type and layout of each array."""
-        for name, kind in (("weights", "f4"), ("rows", "f4"), ("bias", "f8"), ("sketch", "f4")):
+        for name, kind in (("weights", "f4"), ("_rows", "f4"), ("bias", "f8"), ("sketch", "f4")):
             if (values := getattr(self, name)) is not None:
                 object.__setattr__(self, name, np.ascontiguousarray(values, kind))
+
+    def rows(self, terms: slice | np.ndarray, classes: slice | np.ndarray = _ALL) -> np.ndarray:
+        """Those terms x those classes. Nothing else may assume that the whole array exists."""
+        if isinstance(terms, slice) or isinstance(classes, slice):
+            return self._rows[terms, classes]
+        return self._rows[terms[:, None], classes]
+
+    @property
+    def class_count(self) -> int:
+        return len(self.bias)
 
     def shares(self, counts: csr_array) -> tuple[csr_array, np.ndarray]:
         """Texts x terms, and for each text the length by which to divide its row."""
@@ -49,7 +69,7 @@ class Table:
             counts.indices,
             counts.data,
             self.weights,
-            self.rows,
+            self._rows,
             self.bias,
             sketch,
             self.evidence_terms,
@@ -69,7 +89,7 @@ class Table:
             "evidence_terms": self.evidence_terms,
         }
         parts: dict[str, Part] = {"terms": list(self.vocabulary.ids), "weights": self.weights}
-        parts |= {"rows": self.rows, "bias": self.bias}
+        parts |= {"rows": self._rows, "bias": self.bias}
         if self.sketch is not None:
             parts["sketch"] = self.sketch
         if self.vocabulary.boilerplate is not None:

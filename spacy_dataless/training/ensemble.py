@@ -92,7 +92,7 @@ _RECORD = [("document", "i4"), ("class", "i4"), ("confidence", "f4"), ("probabil
 
 @dataclass(frozen=True)
 class CorpusPredictions:
-    """Each prediction is a record of a document, a class, a confidence to rank by, and a probability."""
+    """Records of a document, a class, a confidence to rank by, and a probability."""
 
     joint: np.ndarray
     by_view: dict[str, np.ndarray]  # Each view's own, but for the teacher.

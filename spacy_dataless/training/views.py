@@ -62,7 +62,7 @@ def convene(
         known = len(teacher.vocabulary)
         reweighting = field.reweighting
         shape = (len(field.vocabulary), class_count)
-        rows = partial(_placed, teacher.rows, slice(0, known), reweighting, shape)
+        rows = partial(_placed, teacher.rows(slice(None)), slice(0, known), reweighting, shape)
         teachers.append(
             LinearModel(name, rows()[field.seen], np.zeros(class_count, np.float32), rows)
         )

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.grouping import grouped
 from spacy_dataless.kernel.hashing import exact_table, keys_of
 from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
-from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START, TEXT_BREAK, WORD_BREAK
+from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START
 from spacy_dataless.terms.lookup import KnownForms, TermLookup
 from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.words import Words, encoded
@@ -138,17 +138,12 @@ class Vocabulary:
         return zip(starts, ends, terms[counted].tolist(), strict=True)
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
-        """The texts themselves, for an encoder to read."""
+        """The texts themselves, for an encoder or a teacher to read."""
         if self.boilerplate is None:
             return texts
-        text, rows = self.policy.find_words(encoded(texts))
-        own = self._own_words(Words(text, rows.copy())).rows
-        dropped = ~np.isin(rows[:, START], own[:, START])
-        edges = np.zeros(len(text), np.int32)
-        np.add.at(edges, rows[dropped, START], 1)
-        np.add.at(edges, rows[np.flatnonzero(dropped) + 1, START], -1)
-        left = text[(edges.cumsum() == 0) & (text != WORD_BREAK[0])]
-        return [each.decode() for each in left.tobytes().split(TEXT_BREAK)[:-1]]
+        words = self.policy.find_words(encoded(texts))
+        own = self._own_words(Words(words.text, words.rows.copy()))
+        return words.texts_without(~np.isin(words.rows[:, START], own.rows[:, START]))
 
     def known_forms(self, words: Iterable[str]) -> KnownForms:
         """Those of the words whose own term is among these."""

@@ -7,7 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_dataless.kernel import words as kernel
-from spacy_dataless.kernel.words import END, KIND, PART, PLAIN, START, TEXT_END, WORD_BREAK
+from spacy_dataless.kernel.words import (
+    END,
+    KIND,
+    PART,
+    PLAIN,
+    START,
+    TEXT_BREAK,
+    TEXT_END,
+    WORD_BREAK,
+)
 from spacy_dataless.terms import languages
 
 _CLASSES = kernel.character_classes()
@@ -21,6 +30,14 @@ class Words(NamedTuple):
         """For each row, itself; for a part of a name, the name's row."""
         rows = np.arange(len(self.rows))
         return np.maximum.accumulate(rows * (self.rows[:, KIND] & PART == 0))
+
+    def texts_without(self, dropped: np.ndarray) -> list[str]:
+        """The texts, less the chosen rows' words and what follows each."""
+        rows = np.flatnonzero(dropped & (self.rows[:, KIND] != TEXT_END))
+        edges = np.zeros(len(self.text), np.int32)
+        np.add.at(edges, self.rows[rows, START], 1)
+        np.add.at(edges, self.rows[rows + 1, START], -1)
+        return decoded(self.text[(edges.cumsum() == 0) & (self.text != WORD_BREAK[0])])
 
     def character_spans(self) -> np.ndarray:
         """For each row, its start and end in characters."""
@@ -36,6 +53,10 @@ def encoded(texts: Sequence[str]) -> np.ndarray:
         return kernel.joined(map(str.encode, texts))
     except UnicodeEncodeError:  # Half of a surrogate pair.
         return kernel.joined(str.encode(text, errors="replace") for text in texts)
+
+
+def decoded(text: np.ndarray) -> list[str]:
+    return list(map(bytes.decode, text.tobytes().split(TEXT_BREAK)[:-1]))
 
 
 def find_words(

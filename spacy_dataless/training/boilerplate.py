@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_dataless.kernel.phrases import SHINGLE_WORDS, shingle_keys, word_keys
-from spacy_dataless.kernel.words import CODE, END, KIND, PART, START, TEXT_END
-from spacy_dataless.models.table import Table
+from spacy_dataless.kernel.words import END, KIND, PART, START, TEXT_END
+from spacy_dataless.terms.policy import TermPolicy
 from spacy_dataless.terms.weighting import unit_vectors
 from spacy_dataless.terms.words import Words, encoded
+from spacy_dataless.training.teachers import Teacher
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,20 @@ class BoilerplateRule:
     # labels: by this mean cosine, and by this many standard errors.
     content_cosine: float = 0.15
     content_errors: float = 3.0
-    edge_characters: int = 3000  # Of a long text, this much of each end is read.
 
 
 RULE = BoilerplateRule()
 _BREAKS = np.frombuffer(b"\n\r.!?:|*#=_>\xff", np.uint8)
 
 
-def find_boilerplate(texts: Sequence[str], teacher: Table) -> tuple[np.ndarray | None, float]:
+def find_boilerplate(
+    texts: Sequence[str], policy: TermPolicy, teacher: Teacher
+) -> tuple[np.ndarray | None, float]:
     """The keys of its shingles, if any, and the share of the texts that hold one.
 
     Form letters have none: they are near-copies of one real text.
     """
-    words = teacher.vocabulary.read(encoded(texts))
+    words = policy.find_words(encoded(texts))
     whole = Words(words.text, words.rows[words.rows[:, KIND] & PART == 0])
     if len(whole.rows) < SHINGLE_WORDS * RULE.fewest_texts:
         return None, 0
@@ -50,7 +52,7 @@ def find_boilerplate(texts: Sequence[str], teacher: Table) -> tuple[np.ndarray |
     shingles, which = np.unique(keys, return_inverse=True)
     counted = in_passage[places] & has_own_text[owners[places]]
     times = np.bincount(which, counted)
-    agreement = _agreement(whole, in_passage, teacher, len(texts))[owners[places]] * counted
+    agreement = _agreement(whole, in_passage, teacher)[owners[places]] * counted
     mean = np.bincount(which, agreement) / times.clip(min=1)
     error = np.sqrt(np.bincount(which, agreement**2)) / times.clip(min=1)
     is_content = (mean > RULE.content_cosine) & (mean > RULE.content_errors * error)
@@ -117,14 +119,12 @@ def _form_letters(in_passage: np.ndarray, is_end: np.ndarray, owners: np.ndarray
     return (own <= RULE.form_share * usual) | (slots & ~free)
 
 
-def _agreement(words: Words, in_passage: np.ndarray, teacher: Table, count: int) -> np.ndarray:
+def _agreement(words: Words, in_passage: np.ndarray, teacher: Teacher) -> np.ndarray:
     """For each text, the cosine of the labels' scores for its passages and for the rest."""
-    sides = []
-    for left_out in (~in_passage, in_passage):
-        rows = words.rows.copy()
-        rows[left_out, CODE] = 0
-        sides.append(teacher.score(teacher.vocabulary.count_words(Words(words.text, rows), count)))
-    (passages, has_passage), (rests, has_rest) = sides
+    passages, rests = (
+        teacher.scores(words.texts_without(own)) for own in (~in_passage, in_passage)
+    )
+    has_passage, has_rest = passages.any(axis=1), rests.any(axis=1)
     usual = rests.sum(axis=0) / max(has_rest.sum(), 1)
     passages, rests = passages - usual, rests - usual
     if rests.shape[1] > 1:

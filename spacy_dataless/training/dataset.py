@@ -1,5 +1,6 @@
 """The documents, counted once by workers and kept on disk, for the rounds to pass over."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -11,11 +12,11 @@ from scipy.sparse import csr_array, vstack
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.models.classifier import TEXT, Classifier
-from spacy_dataless.models.table import Table
+from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
-from spacy_dataless.training.screening import StoredTexts, screen
+from spacy_dataless.training.screening import StoredTexts, both_ends, screen
+from spacy_dataless.training.teachers import Teacher
 
 Result = TypeVar("Result")
 
@@ -46,7 +47,8 @@ class Dataset:
         self,
         documents: Iterable[tuple[str, ...]],
         field_names: Sequence[str],
-        teacher: Table,
+        space: TermSpace,
+        teacher: Teacher,
         *,
         example_count: int,
         class_count: int,
@@ -58,7 +60,9 @@ class Dataset:
     ) -> None:
         self.example_count, self._threads = example_count, threads
         texts = StoredTexts(documents, _SHARD_CHARACTERS, _shard_size(class_count), spill)
-        screened = screen(texts, field_names, teacher, example_count, spill, workers, may_be_rare)
+        screened = screen(
+            texts, field_names, space, teacher, example_count, spill, workers, may_be_rare
+        )
         self.fields, self.findings = screened.fields, screened.findings
         self.positions = np.flatnonzero(np.concatenate(screened.kept))  # In the source.
         self.given_count = len(texts) - example_count
@@ -66,36 +70,37 @@ class Dataset:
         self._starts = np.cumsum([0, *(screened.kept[number].sum() for number in numbers)])
         if not numbers:
             raise DatalessError(
-                f"The corpus is not in the language {teacher.vocabulary.policy.lang!r}. Name its "
+                f"The corpus is not in the language {space.vocabulary.policy.lang!r}. Name its "
                 'language, with an index for it or the representation "words".'
             )
 
         # Statistics that need not be exact come from an even sample.
         stride = -(-len(self) // _SAMPLE_DOCUMENTS)
-        sampled: dict[str, list[csr_array]] = {name: [] for name in field_names}
+        sampled: dict[str, list[Any]] = defaultdict(list)
+        taught = []
         self._features: list[dict[str, SpilledMatrix]] = [{} for _ in numbers]
         self._embeddings: list[SpilledArray] = []
-        for number, features, start in zip(numbers, self._features, self._starts, strict=False):
-            for name, field in self.fields.items():
-                counts = screened.counts(number, name)
-                features[name] = spill.matrix(field.features(counts))
-                sampled[name].append(counts[-start % stride :: stride])
-            if encoder is not None:
-                first = list(compress(texts.shard(number)[0], screened.kept[number]))
-                own = self.fields[field_names[0]].vocabulary.without_boilerplate(first)
-                self._embeddings.append(spill.array(encoder.encode(own)))
-        counts_of = {name: vstack(blocks, format="csr") for name, blocks in sampled.items()}
-        self._sample_counts = {
-            name: counts[:, : len(teacher.vocabulary)] for name, counts in counts_of.items()
+        for number, stored, start in zip(numbers, self._features, self._starts, strict=False):
+            chosen, own_texts = slice(-start % stride, None, stride), []
+            for (name, field), given in zip(self.fields.items(), texts.shard(number), strict=True):
+                features = field.features(screened.counts(number, name))
+                stored[name] = spill.matrix(features)
+                sampled[name].append(features[chosen])
+                kept = list(compress(given, screened.kept[number]))
+                without_boilerplate = field.vocabulary.without_boilerplate
+                own_texts.append(without_boilerplate(list(map(both_ends, kept[chosen]))))
+                if encoder is not None and name == field_names[0]:
+                    embedded = encoder.encode(without_boilerplate(kept))
+                    self._embeddings.append(spill.array(embedded))
+                    sampled[EMBEDDING].append(embedded[chosen].copy())
+            taught.append(teacher.scores(list(map("\n".join, zip(*own_texts, strict=True)))))
+        sample = {
+            name: np.concatenate(blocks) if name == EMBEDDING else vstack(blocks, format="csr")
+            for name, blocks in sampled.items()
         }
-        sample = {name: self.fields[name].features(counts) for name, counts in counts_of.items()}
-        if encoder is not None:
-            blocks = [
-                self._embedding(n)[-at % stride :: stride].copy()
-                for n, at in enumerate(self._starts[:-1])
-            ]
-            sample[EMBEDDING] = np.concatenate(blocks)
         self.sample = self._shard(np.arange(0, len(self), stride), sample)
+        # For the sample's usable documents, from all fields together.
+        self.teacher_scores = np.concatenate(taught)[self.sample.usable]
 
     def __len__(self) -> int:
         return int(self._starts[-1])
@@ -116,11 +121,6 @@ class Dataset:
             for name, part in sums.items():
                 totals[name] = totals.get(name, np.zeros(part.shape, np.float32)) + part
         return totals
-
-    def teacher_scores(self, teacher: Classifier) -> np.ndarray:
-        """The sample's labels-only scores, from all fields together."""
-        first, *others = self._sample_counts.values()
-        return teacher.tables[TEXT].score(sum(others, first))[0]
 
     def _read(self, number: int) -> Shard:
         features = {

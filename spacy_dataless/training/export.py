@@ -24,7 +24,7 @@ def export(
     task: Task, outcome: Outcome, kept_encoder: Encoder | None, shares: np.ndarray | None
 ) -> tuple[Classifier, float]:
     """The classifier, and how far the rounds had drifted, from 0 to 1."""
-    labels, mode = task.teacher.labels, task.teacher.decision.mode
+    labels, mode = task.labels, task.mode
     if kept_encoder is None and EMBEDDING in task.corpus.sample.features:
         members = [member for member in outcome.ensemble.members if member.model.field != EMBEDDING]
         taught, _ = normalise(replace(outcome.ensemble, members=members), task.corpus.sample)
@@ -48,8 +48,8 @@ def _guard_and_calibrate(
     task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None
 ) -> float:
     """In place. Labelled examples take over from both, as they take over from the names."""
-    corpus, mode, reliance = task.corpus, task.teacher.decision.mode, teacher_reliance(task)
-    teacher = corpus.teacher_scores(task.teacher)[corpus.sample.usable]
+    corpus, mode, reliance = task.corpus, task.mode, teacher_reliance(task)
+    teacher = corpus.teacher_scores
     class_count = teacher.shape[1]
 
     def compared(raw: np.ndarray) -> np.ndarray:
@@ -95,10 +95,10 @@ def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> Fields:
     class_count = scores.shape[1]
     own = {
         each.field: (each.full_rows()[:, :class_count], np.zeros(class_count))
-        for each in task.committee.teachers
+        for each in task.teachers
         if each.field in names and each.field != EMBEDDING
     }
-    if task.teacher.decision.mode.may_reject:  # It rejects as many texts as it did.
+    if task.mode.may_reject:  # It rejects as many texts as it did.
         rejected = np.mean(scores.max(axis=1) <= 0)
         cut = np.quantile(sample_scores(task.corpus, own).max(axis=1), rejected)
         for _, bias in own.values():

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.grouping import grouped
-from spacy_dataless.models.table import Table, weights_and_lengths
+from spacy_dataless.models.table import Table, TermSpace, weights_and_lengths
 from spacy_dataless.terms.counting import CHARACTERS_AT_ONCE, Vocabulary
 from spacy_dataless.terms.lookup import hashed
 from spacy_dataless.terms.merging import MergedTerms, added, renumbered
@@ -54,8 +54,8 @@ def count_texts(known: Vocabulary, texts: Sequence[str]) -> CountedTexts:
 class FieldCounter:
     """Gathers a field's terms, shard by shard."""
 
-    def __init__(self, teacher: Table, vocabulary: Vocabulary) -> None:
-        self._teacher, self.vocabulary = teacher, vocabulary
+    def __init__(self, space: TermSpace, vocabulary: Vocabulary) -> None:
+        self._space, self.vocabulary = space, vocabulary
         self._new = MergedTerms()
         self._frequencies = np.zeros(len(vocabulary), np.int64)
         self._distinct = np.zeros(0, np.int64)
@@ -109,8 +109,8 @@ class FieldCounter:
         columns[old_ids[seen]] = np.arange(len(seen))
         vocabulary = self.vocabulary.extended(new_terms, core=known)
         weights = weights.astype(np.float32)
-        reweighting = self._teacher.weights / weights[:known]
-        sketch = self._teacher.sketch
+        reweighting = self._space.weights / weights[:known]
+        sketch = self._space.sketch
         if sketch is not None:
             sketch = np.pad(sketch * reweighting[:, None], ((0, len(kept)), (0, 0)))
         mentions = int(frequencies.sum())
@@ -125,7 +125,7 @@ class Field:
 
     vocabulary: Vocabulary
     weights: np.ndarray
-    reweighting: np.ndarray  # For each of the teacher's terms, its weight there over that here.
+    reweighting: np.ndarray  # For each term that was known before, its weight then over that here.
     sketch: np.ndarray | None
     evidence_terms: int
     seen: np.ndarray

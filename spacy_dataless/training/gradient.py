@@ -1,4 +1,4 @@
-"""The gradient strategy: the committee's views, fitted together by `models.gradient`."""
+"""The gradient strategy: the learners' views, fitted together by `models.gradient`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,7 +25,7 @@ from spacy_dataless.training.priors import KnownShares, trust_in
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.self_training import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
-from spacy_dataless.training.views import Committee
+from spacy_dataless.training.views import WeightedLearner
 
 _DECAY = 0.002
 _SPREAD_OF_TWO = 2.0  # More classes need longer logits to be as sure.
@@ -81,7 +81,7 @@ def run_descent(
     shard = _examples_and_sample(corpus)
     views = {
         name: _View(spaces, shard)
-        for name, spaces in _spaces(task.committee).items()
+        for name, spaces in _spaces(task.learners).items()
         if shard.evidence[spaces[0].field].any()
     }
     if len(views) < 2:
@@ -120,11 +120,11 @@ def run_descent(
     return Outcome(ensemble, bias, predict_corpus(corpus, ensemble, bias), rounds, stopped)
 
 
-def _spaces(committee: Committee) -> dict[str, list[Space]]:
+def _spaces(learners: list[WeightedLearner]) -> dict[str, list[Space]]:
     """By view. Dense vectors, where a view has them, stand for the far more numerous concepts."""
-    dense = {each.view for each in committee.learners if isinstance(each.learner, Discriminant)}
+    dense = {each.view for each in learners if isinstance(each.learner, Discriminant)}
     spaces: dict[str, list[Space]] = {}
-    for each in committee.learners:
+    for each in learners:
         if not (isinstance(each.learner, ConceptBayes) and each.view in dense):
             spaces.setdefault(each.view, []).append(each.learner.space())
     return spaces
@@ -163,7 +163,7 @@ def _targets(task: Task, strategy: Strategy, shares: np.ndarray) -> csr_array:
 
 def _shares(task: Task, known: np.ndarray | None) -> np.ndarray:
     """For E4. Unless the user or the examples tell them, a few usual rounds estimate them."""
-    if known is not None and task.teacher.decision.mode.exclusive_classes:
+    if known is not None and task.mode.exclusive_classes:
         return known
     sizes = task.examples.sum(axis=0)
     shares, trust = sizes / max(sizes.sum(), 1), trust_in(sizes)
@@ -179,7 +179,7 @@ def _mixed(task: Task, members: list[Member], shares: np.ndarray) -> tuple[Ensem
         return normalise(Ensemble(members, task.examples), task.corpus.sample)[0], np.zeros(
             len(shares)
         )
-    teachers = task.committee.teachers
+    teachers = task.teachers
     weights = np.full(len(shares), _TEACHER_WEIGHT * len(members) / len(teachers))
     members = [*members, *(Member(TEACHER, teacher, weights) for teacher in teachers)]
     ensemble, scores = normalise(Ensemble(members, task.examples), task.corpus.sample)

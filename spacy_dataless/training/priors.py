@@ -14,8 +14,7 @@ from scipy.special import chdtr
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.models.decision import softmax
+from spacy_dataless.models.decision import Mode, softmax
 from spacy_dataless.training.dataset import Dataset
 
 DOCUMENTS_TO_TRUST = 100  # In a corpus of this size, the views count as much as the teacher.
@@ -144,9 +143,8 @@ def counts_by_class(
 
 
 def choose_prior(
-    known: np.ndarray | None, teacher: Classifier, corpus: Dataset, examples: csr_array
+    known: np.ndarray | None, mode: Mode, corpus: Dataset, examples: csr_array
 ) -> Prior:
-    mode = teacher.decision.mode
     if mode.exclusive_classes and known is not None:
         return KnownShares(known)
     counts = examples.sum(axis=0)
@@ -154,5 +152,5 @@ def choose_prior(
         return ExampleShares(counts)
     if not mode.may_reject:
         return EstimatedSizes()
-    tops = corpus.teacher_scores(teacher)[corpus.sample.usable].max(axis=1)
+    tops = corpus.teacher_scores.max(axis=1)
     return EstimatedSizes(off_topic_share=float(np.mean(tops < 0)))

@@ -7,6 +7,7 @@ which class fits best, but only the teacher knows how well, on a fixed scale. So
 import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
+from spacy_dataless.models.label_table import REJECTION
 from spacy_dataless.training.dataset import EMBEDDING, Dataset
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
@@ -30,14 +31,14 @@ def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarra
     """Logits against the last class. `shares` holds NaN for each one that the user left open."""
     corpus = task.corpus
     reliance = teacher_reliance(task) * outcome.ensemble.is_taught
-    teachers = {teacher.field: teacher for teacher in task.committee.teachers}
+    teachers = {teacher.field: teacher for teacher in task.teachers}
     against: Fields = {}
     for name, (rows, bias) in fields.items():
         if name != EMBEDDING:
             rows += np.float32(_TEACHER_WEIGHT * reliance) * teachers[name].full_rows()
         against[name] = rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
     raw = sample_scores(corpus, against)
-    if task.teacher.decision.mode.exclusive_classes:
+    if task.mode.exclusive_classes:
         offsets = _off_topic_offset(task, outcome, raw, reliance, shares)
     else:
         offsets = _multi_label_offsets(task, outcome, raw, reliance, shares)
@@ -50,7 +51,7 @@ def _off_topic_offset(
     tops = raw.max(axis=1)
     if shares is not None:
         return -np.quantile(tops, shares[-1])
-    guessed = np.mean(_teacher_scores(task).max(axis=1) < 0)
+    guessed = np.mean(task.corpus.teacher_scores.max(axis=1) < 0)
     # The teacher doubts too many short texts; the rounds come to trust too many of all kinds.
     share = 0.75 * guessed + 0.25 * _off_topic_share(task, outcome)
     # From both views, so that the cut falls within a gap between the two kinds, not at its edge.
@@ -61,7 +62,7 @@ def _multi_label_offsets(
     task: Task, outcome: Outcome, raw: np.ndarray, reliance: float, shares: np.ndarray | None
 ) -> np.ndarray:
     """As many labels in all as teacher, rounds and examples give, and any known share of each."""
-    density = np.mean(with_rivalry(_teacher_scores(task), task.teacher.decision.rivalry) > 0)
+    density = np.mean(with_rivalry(task.corpus.teacher_scores, REJECTION.rivalry) > 0)
     density = (density + (1 - _off_topic_share(task, outcome)) / raw.shape[1]) / 2
     if count := task.corpus.example_count:
         trust = reliance if len(task.corpus) > count else 0
@@ -79,7 +80,3 @@ def _multi_label_offsets(
 def _off_topic_share(task: Task, outcome: Outcome) -> float:
     sizes = outcome.predictions.sizes() + task.examples.sum(axis=0)
     return float(sizes[-1] / sizes.sum())
-
-
-def _teacher_scores(task: Task) -> np.ndarray:
-    return task.corpus.teacher_scores(task.teacher)[task.corpus.sample.usable]

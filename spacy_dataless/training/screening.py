@@ -10,20 +10,20 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
-from spacy_dataless.kernel.words import TEXT_BREAK
 from spacy_dataless.models.classifier import check_length
-from spacy_dataless.models.table import Table
+from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledMatrix
 from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.words import encoded
+from spacy_dataless.terms.words import decoded, encoded
 from spacy_dataless.training import near_copies
-from spacy_dataless.training.boilerplate import RULE, find_boilerplate
+from spacy_dataless.training.boilerplate import find_boilerplate
 from spacy_dataless.training.fields import CountedTexts, Field, FieldCounter, count_texts
 from spacy_dataless.training.record import ANOTHER_LANGUAGE, NEAR_COPIES
+from spacy_dataless.training.teachers import Teacher
 
-_SAMPLED_TEXTS = 8000
+_SAMPLED_TEXTS, _END_CHARACTERS = 8000, 3000
 # With more of the examples in other languages than this, the user means the model to read them.
 _FOREIGN_EXAMPLES = 0.05
 
@@ -50,8 +50,7 @@ class StoredTexts:
 
     def shard(self, number: int) -> list[list[str]]:
         """For each field, its texts."""
-        fields = (field.read().tobytes().split(TEXT_BREAK)[:-1] for field in self._shards[number])
-        return [list(map(bytes.decode, texts)) for texts in fields]
+        return [decoded(field.read()) for field in self._shards[number]]
 
     def shards(self) -> Iterator[list[list[str]]]:
         return map(self.shard, range(len(self.sizes)))
@@ -74,7 +73,8 @@ class Screened:
 def screen(
     texts: StoredTexts,
     names: Sequence[str],
-    teacher: Table,
+    space: TermSpace,
+    teacher: Teacher,
     example_count: int,
     spill: Spill,
     workers: Workers,
@@ -82,8 +82,10 @@ def screen(
 ) -> Screened:
     counters, share_with_boilerplate = {}, 0.0
     for number, name in enumerate(names):
-        vocabulary, share = _field_vocabulary(texts, number, teacher, example_count)
-        counters[name] = FieldCounter(teacher, vocabulary)
+        vocabulary, share = _field_vocabulary(
+            texts, number, space.vocabulary, teacher, example_count
+        )
+        counters[name] = FieldCounter(space, vocabulary)
         share_with_boilerplate = max(share_with_boilerplate, share)
     matrices, foreign, signed = [], [], []
     vocabularies = [counter.vocabulary for counter in counters.values()]
@@ -113,23 +115,27 @@ def screen(
 
 
 def _field_vocabulary(
-    texts: StoredTexts, field: int, teacher: Table, example_count: int
+    texts: StoredTexts, field: int, known: Vocabulary, teacher: Teacher, example_count: int
 ) -> tuple[Vocabulary, float]:
-    """The teacher's, with this field's boilerplate; and the share of the texts that have any."""
-    policy = replace(teacher.vocabulary.policy, skips_addresses=True)
+    """The known terms, with this field's boilerplate; and the share of the texts that have any."""
+    policy = replace(known.policy, skips_addresses=True)
     examples = list(islice(texts.column(field), min(example_count, _SAMPLED_TEXTS)))
-    if teacher.vocabulary.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
+    if known.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
         policy = replace(policy, foreign_words=frozenset(), latin_only=False)
-    vocabulary = teacher.vocabulary.extended(policy=policy)
     # At random, since a footer may come with every second text.
     chosen = np.random.default_rng(0).random(len(texts)) * len(texts) < _SAMPLED_TEXTS
-    edge = RULE.edge_characters
-    sample = [
-        text if len(text) < 2 * edge else f"{text[:edge]}\n{text[-edge:]}"
-        for text in compress(texts.column(field), chosen)
-    ]
-    shingles, share = find_boilerplate(sample, replace(teacher, vocabulary=vocabulary))
-    return vocabulary.extended(boilerplate=shingles), share
+    sample = list(map(both_ends, compress(texts.column(field), chosen)))
+    shingles, share = find_boilerplate(sample, policy, teacher)
+    return known.extended(policy=policy, boilerplate=shingles), share
+
+
+def both_ends(text: str) -> str:
+    """Enough of a sampled text to judge it by, and to hold its greeting and its footer."""
+    return (
+        text
+        if len(text) < 2 * _END_CHARACTERS
+        else f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+    )
 
 
 def _count_shard(known: Sequence[Vocabulary], shard: list[list[str]]) -> list[CountedTexts]:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.models.classifier import Classifier
+from spacy_dataless.labels import LabelSet
+from spacy_dataless.models.decision import Mode
 from spacy_dataless.progress import track
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.ensemble import (
@@ -19,11 +20,11 @@ from spacy_dataless.training.ensemble import (
     normalise,
     predict_corpus,
 )
-from spacy_dataless.training.learners import PseudoLabels
+from spacy_dataless.training.learners import LinearModel, PseudoLabels
 from spacy_dataless.training.priors import DOCUMENTS_TO_TRUST, Prior
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
-from spacy_dataless.training.views import Committee
+from spacy_dataless.training.views import WeightedLearner
 
 # The teacher's weight beside all views together. Without it, short texts drift.
 _FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.07
@@ -39,10 +40,12 @@ class Task:
     """Everything that a strategy works from."""
 
     corpus: Dataset
-    committee: Committee
+    teachers: list[LinearModel]
+    learners: list[WeightedLearner]
     examples: csr_array  # documents x classes: 1 for each label of a labelled example
     prior: Prior
-    teacher: Classifier
+    labels: LabelSet
+    mode: Mode
     class_names: tuple[str, ...]
     trust_in_names: float
 
@@ -88,7 +91,7 @@ def fit(
     task: Task, strategy: Strategy, taken: csr_array, sizes: np.ndarray | None, progress: float
 ) -> tuple[Ensemble, np.ndarray]:
     """A model from the examples and the documents `taken`; before any round, `sizes` is None."""
-    corpus, committee = task.corpus, task.committee
+    corpus = task.corpus
     membership = csr_array(taken + np.float32(_EXAMPLE_WEIGHT) * task.examples)
     class_count = membership.shape[1]
     teaching = _FIRST_TEACHER_WEIGHT + (_LAST_TEACHER_WEIGHT - _FIRST_TEACHER_WEIGHT) * progress
@@ -102,14 +105,14 @@ def fit(
         known = _EXAMPLE_WEIGHT * task.examples.sum(axis=0) + (0 if sizes is None else sizes) + 0.1
         needed = _DOCUMENTS_TO_LEARN_FROM * task.trust_in_names if teaching else 0
         learning = known / (known + needed)
-        total = sum(each.weight for each in committee.learners)
+        total = sum(each.weight for each in task.learners)
         members = [
             Member(each.view, each.learner.fit(learned), learning * each.weight / total)
-            for each in committee.learners
+            for each in task.learners
         ]
     if teaching:
-        weights = (teaching + 1 - learning) / len(committee.teachers)
-        members += [Member(TEACHER, teacher, weights) for teacher in committee.teachers]
+        weights = (teaching + 1 - learning) / len(task.teachers)
+        members += [Member(TEACHER, teacher, weights) for teacher in task.teachers]
     ensemble, scores = normalise(Ensemble(members, membership), corpus.sample)
     return ensemble, task.prior.bias(SHARPNESS * scores, sizes, progress)
 

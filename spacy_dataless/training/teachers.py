@@ -1,37 +1,79 @@
-"""Whether the labels' names mean anything, judged by how the teacher does on the examples."""
+"""Teachers: where training's first scores come from, and how far to trust them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import sigmoid
+from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.training.documents import Labelled
 
-# A useful teacher is right this far beyond chance even on the hard cases that users correct.
-_SKILL = 0.35
-# In log odds, before any example is seen. Names found in a data file are often mere codes.
-_FAITH_IN_GIVEN_NAMES, _FAITH_IN_FOUND_NAMES = 2.0, -1.5
-_DECISIVENESS = 2.0
-_MOST_EXAMPLES = 2000
+_TERMS_AT_ONCE = 8192
+
+
+class Teacher(Protocol):
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        """Texts x classes, as logits. A text on which the teacher has no view scores 0."""
+
+    def rows(self, vocabulary: Vocabulary, weights: np.ndarray) -> np.ndarray:
+        """Terms x classes: the teacher as a linear model of these terms, so weighted."""
+
+
+@dataclass(frozen=True)
+class TableTeacher:
+    """A classifier's table of the text, whatever terms it has."""
+
+    classifier: Classifier
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        return self.classifier.raw_scores({TEXT: texts})[0]
+
+    def rows(self, vocabulary: Vocabulary, weights: np.ndarray) -> np.ndarray:
+        table = self.classifier.tables[TEXT]
+        places = np.array(vocabulary.lookup.find(list(table.vocabulary.ids)), np.intp)
+        rows = np.zeros((len(vocabulary), table.class_count), np.float32)
+        shared = np.flatnonzero(places >= 0)
+        for terms in np.array_split(shared, 1 + len(shared) // _TERMS_AT_ONCE):
+            reweighting = table.weights[terms] / weights[places[terms]]
+            rows[places[terms]] = table.rows(terms) * reweighting[:, None]
+        return rows
+
+
+@dataclass(frozen=True)
+class NameTest:
+    """Whether the labels' names mean anything, judged by how the teacher does on the examples."""
+
+    # A useful teacher is right this far beyond chance even on the hard cases that users correct.
+    skill: float = 0.35
+    # Log odds before any example is seen. Names found in a data file are often mere codes.
+    prior_for_given_names: float = 2.0
+    prior_for_found_names: float = -1.5
+    steepness: float = 2.0  # Of the step from distrust to trust.
+    most_examples: int = 2000
+
+
+TEST = NameTest()
 
 
 def trust_in_names(
-    teacher: Classifier, examples: Sequence[Labelled], gold: csr_array, names_given: bool
+    teacher: Teacher, examples: Sequence[Labelled], gold: csr_array, names_given: bool
 ) -> float:
     """From 0 to 1. `gold` is examples x classes."""
-    step = 1 + len(examples) // _MOST_EXAMPLES
-    gold = gold[::step, : len(teacher.labels.classes)]
+    step = 1 + len(examples) // TEST.most_examples
+    scores = teacher.scores([" ".join(each.texts) for each in examples[::step]])
+    gold = gold[::step, : scores.shape[1]]
     on_topic = gold.sum(axis=1) > 0
     if not on_topic.any() or gold.shape[1] < 2:
         return 1.0
-    scores, _ = teacher.raw_scores({TEXT: [" ".join(each.texts) for each in examples[::step]]})
     gold, guesses = gold[on_topic], scores[on_topic].argmax(axis=1)
     right = gold[np.arange(len(guesses)), guesses].sum()
     chance = np.clip(gold.mean(axis=0)[guesses].mean(), 0.5 / gold.shape[1], 0.9)
-    evidence = right * np.log1p(_SKILL * (1 / chance - 1)) + (len(guesses) - right) * np.log1p(
-        -_SKILL
+    evidence = right * np.log1p(TEST.skill * (1 / chance - 1)) + (len(guesses) - right) * np.log1p(
+        -TEST.skill
     )
-    faith = _FAITH_IN_GIVEN_NAMES if names_given else _FAITH_IN_FOUND_NAMES
-    return float(sigmoid(_DECISIVENESS * (faith + evidence)))
+    prior = TEST.prior_for_given_names if names_given else TEST.prior_for_found_names
+    return float(sigmoid(TEST.steepness * (prior + evidence)))

@@ -15,9 +15,11 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels, LabelSet
-from spacy_dataless.models.classifier import TEXT, Classifier
+from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Mode
-from spacy_dataless.models.label_table import Knowledge, nearest_label
+from spacy_dataless.models.encoder_head import encode_labels
+from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
+from spacy_dataless.models.label_terms import LabelTerms
 from spacy_dataless.models.membership import membership
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
@@ -31,8 +33,8 @@ from spacy_dataless.training.rote import ViewValues, run_rote
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
-from spacy_dataless.training.teachers import trust_in_names
-from spacy_dataless.training.views import convene
+from spacy_dataless.training.teachers import TableTeacher, Teacher, trust_in_names
+from spacy_dataless.training.views import teacher_models, view_learners
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4
@@ -53,6 +55,7 @@ class TrainingRequest:
     encoder: Encoder | None = None
     keep_encoder: bool = False
     names_given: bool = True  # Or else found in the examples.
+    teacher: Teacher | None = None  # By default, the labels-only scores.
 
 
 def read_examples(
@@ -92,8 +95,12 @@ def train_classifier(
             given_shares = given_shares or schedule.added
     shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
     gold = _gold_matrix(request.examples, labels, names, mode)
-    teacher = nearest_label(labels, mode, request.knowledge, warn=not request.examples)
-    table = teacher.tables[TEXT]
+    knowledge = request.knowledge
+    teacher = request.teacher or TableTeacher(
+        nearest_label(labels, mode, knowledge, warn=not request.examples)
+    )
+    label_terms = LabelTerms.of(labels, knowledge.policy, knowledge.terms())
+    space = term_space(label_terms, knowledge, mode)
     trust = trust_in_names(teacher, request.examples, gold, request.names_given)
     more = () if request.corpus is None else unlabelled(request.corpus, strategy.fields)
     texts: Iterable[tuple[str, ...]] = chain((each.texts for each in request.examples), more)
@@ -107,7 +114,8 @@ def train_classifier(
         corpus = Dataset(
             texts,
             strategy.fields,
-            table,
+            space,
+            teacher,
             example_count=len(request.examples),
             class_count=len(names),
             encoder=request.encoder,
@@ -118,11 +126,22 @@ def train_classifier(
         )
         _require_enough(corpus, request)
         gold.resize((len(corpus), len(names)))
-        committee = convene(
-            corpus, strategy.views, labels, len(names), table, request.knowledge, request.encoder
+        unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
+        embedded = None
+        if request.encoder is not None:
+            embedded = np.pad(encode_labels(labels, request.encoder), ((0, unworded), (0, 0)))
+        bags = label_terms.positive + [{}] * unworded
+        task = Task(
+            corpus,
+            teacher_models(corpus, teacher, embedded, len(names)),
+            view_learners(corpus, strategy.views, bags, space, knowledge, embedded),
+            gold,
+            choose_prior(shares, mode, corpus, gold),
+            labels,
+            mode,
+            names,
+            trust,
         )
-        prior = choose_prior(shares, teacher, corpus, gold)
-        task = Task(corpus, committee, gold, prior, teacher, names, trust)
         if isinstance(schedule, Descent):
             outcome = run_descent(task, strategy, schedule, shares)
         elif isinstance(schedule, Rote):
@@ -133,7 +152,7 @@ def train_classifier(
     classifier, drifted = export(task, outcome, kept, shares)
     record = {
         "strategy": strategy.name,
-        "views": list(dict.fromkeys(each.view for each in committee.learners)),
+        "views": list(dict.fromkeys(each.view for each in task.learners)),
         "documents": corpus.given_count,
         "examples": corpus.example_count,
         **corpus.findings,

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.term_vectors import TermVectors
-from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.encoder_head import encode_labels
 from spacy_dataless.models.label_table import Knowledge
-from spacy_dataless.models.label_terms import LabelTerms, as_matrix
-from spacy_dataless.models.table import Table
+from spacy_dataless.models.label_terms import Bag, as_matrix
+from spacy_dataless.models.table import TermSpace
 from spacy_dataless.training.dataset import EMBEDDING, Dataset
+from spacy_dataless.training.fields import Field
 from spacy_dataless.training.learners import (
     ConceptBayes,
     Discriminant,
@@ -22,12 +19,26 @@ from spacy_dataless.training.learners import (
     LinearModel,
     WordBayes,
 )
+from spacy_dataless.training.teachers import Teacher
 
-_CONCEPT_WEIGHT, _DENSE_WEIGHT, _ENCODER_WEIGHT = 0.07, 0.75, 1.0
-_LONE_CONCEPT_WEIGHT = 0.4
-_MOST_CLASSES_FOR_BOTH = 200  # Beside dense vectors, concepts add little and take most of the time.
-# The more words each class has to learn from, the more their view counts.
-_TYPICAL_MENTIONS, _MENTIONS_POWER, _MOST_WORD_WEIGHT = 8000, 0.3, 2.5
+
+@dataclass(frozen=True)
+class LearnerWeights:
+    """Each learner's say in the ensemble."""
+
+    concepts: float = 0.07
+    concepts_alone: float = 0.4  # Where there are no dense vectors.
+    dense: float = 0.75
+    encoder: float = 1.0
+    # The more words each class has to learn from, the more they count: (mentions / typical)^power.
+    typical_mentions: int = 8000
+    mentions_power: float = 0.3
+    most_for_words: float = 2.5
+    # Beside dense vectors, concepts add little and take most of the time.
+    most_classes_for_both: int = 200
+
+
+WEIGHTS = LearnerWeights()
 
 
 @dataclass(frozen=True)
@@ -37,62 +48,59 @@ class WeightedLearner:
     weight: float
 
 
-@dataclass(frozen=True)
-class Committee:
-    teachers: list[LinearModel]
-    learners: list[WeightedLearner]
+def teacher_models(
+    corpus: Dataset, teacher: Teacher, embedded_labels: np.ndarray | None, class_count: int
+) -> list[LinearModel]:
+    """One for each field. `class_count` includes "none of these", where that is a class."""
+    models, bias = [], np.zeros(class_count, np.float32)
+    for name, field in corpus.fields.items():
+
+        def rows(field: Field = field) -> np.ndarray:
+            own = teacher.rows(field.vocabulary, field.weights)
+            missing = class_count - own.shape[1]
+            return np.pad(own, ((0, 0), (0, missing))) if missing else own
+
+        models.append(LinearModel(name, rows()[field.seen], bias, rows))
+    if embedded_labels is not None:
+        models.append(LinearModel(EMBEDDING, embedded_labels.T, bias, embedded_labels.T.copy))
+    return models
 
 
-def convene(
+def view_learners(
     corpus: Dataset,
     views: Sequence[str],
-    labels: LabelSet,
-    class_count: int,
-    teacher: Table,
+    bags: Sequence[Bag],
+    space: TermSpace,
     knowledge: Knowledge,
-    encoder: Encoder | None,
-) -> Committee:
-    """`class_count` is one more than the labels have where "none of these" is a class."""
+    embedded_labels: np.ndarray | None,
+) -> list[WeightedLearner]:
+    """`bags` has each class's own terms, from which it starts."""
     everything = csr_array(np.ones((len(corpus), 1), np.float32))
     totals = corpus.class_sums(everything)
-    bags = LabelTerms.of(labels, knowledge.policy, knowledge.terms()).positive
-    bags += [{}] * (class_count - len(bags))
-    teachers, learners = [], []
+    class_count, learners = len(bags), []
     for name, field in corpus.fields.items():
-        known = len(teacher.vocabulary)
-        reweighting = field.reweighting
-        shape = (len(field.vocabulary), class_count)
-        rows = partial(_placed, teacher.rows(slice(None)), slice(0, known), reweighting, shape)
-        teachers.append(
-            LinearModel(name, rows()[field.seen], np.zeros(class_count, np.float32), rows)
-        )
         label_texts = as_matrix(bags, field.vocabulary.ids, field.weights)[:, field.seen]
         alone = len(corpus.fields) == 1
         if "words" in views:
-            ratio = field.mentions / class_count / _TYPICAL_MENTIONS
-            weight = min(ratio**_MENTIONS_POWER, _MOST_WORD_WEIGHT)
+            ratio = field.mentions / class_count / WEIGHTS.typical_mentions
+            weight = min(ratio**WEIGHTS.mentions_power, WEIGHTS.most_for_words)
             words = WordBayes(name, field, totals[name][0], label_texts)
             learners.append(WeightedLearner("words" if alone else name, words, weight))
         view, dense = "concepts" if alone else name, list(knowledge.vectors)
         if "concepts" in views and (index := knowledge.index) is not None:
             dense = knowledge.dense()
-            if not dense or class_count <= _MOST_CLASSES_FOR_BOTH:
+            if not dense or class_count <= WEIGHTS.most_classes_for_both:
                 concepts = ConceptBayes(name, field, totals[name][0], label_texts, index)
-                weight = _CONCEPT_WEIGHT if dense else _LONE_CONCEPT_WEIGHT
+                weight = WEIGHTS.concepts if dense else WEIGHTS.concepts_alone
                 learners.append(WeightedLearner(view, concepts, weight))
-        label_weights = as_matrix(bags, teacher.vocabulary.ids, teacher.weights)
-        for learner in _dense_learners(corpus, name, dense, label_weights, teacher):
-            learners.append(WeightedLearner(view, learner, _DENSE_WEIGHT))
-    if encoder is not None:
-        embedded = encode_labels(labels, encoder)
-        embedded = np.pad(embedded, ((0, class_count - len(embedded)), (0, 0)))
-        teachers.append(
-            LinearModel(EMBEDDING, embedded.T, np.zeros(class_count, np.float32), embedded.T.copy)
-        )
-        same = np.eye(embedded.shape[1], dtype=np.float32)
-        learner = Discriminant(EMBEDDING, corpus.sample, embedded, same, np.copy)
-        learners.append(WeightedLearner("encoder", learner, _ENCODER_WEIGHT))
-    return Committee(teachers, learners)
+        label_weights = as_matrix(bags, space.vocabulary.ids, space.weights)
+        for learner in _dense_learners(corpus, name, dense, label_weights):
+            learners.append(WeightedLearner(view, learner, WEIGHTS.dense))
+    if embedded_labels is not None:
+        same = np.eye(embedded_labels.shape[1], dtype=np.float32)
+        learner = Discriminant(EMBEDDING, corpus.sample, embedded_labels, same, np.copy)
+        learners.append(WeightedLearner("encoder", learner, WEIGHTS.encoder))
+    return learners
 
 
 def _dense_learners(
@@ -100,12 +108,11 @@ def _dense_learners(
     name: str,
     dense: Sequence[TermVectors],
     label_weights: csr_array,
-    teacher: Table,
 ) -> Iterator[Discriminant]:
     field = corpus.fields[name]
     size, reweighting = len(field.vocabulary), field.reweighting
     for vectors in dense:
-        places = teacher.vocabulary.places(vectors.terms)
+        places = field.vocabulary.places(vectors.terms)
         row_of = np.full(size, -1)
         row_of[places] = np.arange(len(vectors.terms))
         covered = row_of[field.seen] >= 0

@@ -14,7 +14,7 @@ from spacy_dataless.terms.counting import pair_term
 from spacy_dataless.terms.policy import STOP_MARK, TermPolicy, is_stop_word
 from spacy_dataless.terms.weighting import unit_rows
 
-_PARENT_WEIGHT = 0.4
+_PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
 _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
 _NAMES_SHOWN = 10
 _NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})

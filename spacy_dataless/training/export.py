@@ -14,10 +14,10 @@ from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.dataset import EMBEDDING
 from spacy_dataless.training.ensemble import SHARPNESS, normalise
 from spacy_dataless.training.priors import KnownShares
-from spacy_dataless.training.rejecting import RIVALRY, Fields, against_none, sample_scores
+from spacy_dataless.training.rejecting import RULE, Fields, against_none, sample_scores
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
-_USUAL_TEMPERATURE = 0.45
+_USUAL_TEMPERATURE = 0.45  # Of the rounds' logits, before calibration or where there is none.
 
 
 def export(
@@ -41,7 +41,7 @@ def export(
         drifted = _guard_and_calibrate(task, outcome, fields, shares)
     head = None if kept_encoder is None else EncoderHead(kept_encoder, *fields.pop(EMBEDDING))
     tables = {name: task.corpus.fields[name].table(*model) for name, model in fields.items()}
-    return Classifier(Decision(labels, mode, RIVALRY), tables, head), drifted
+    return Classifier(Decision(labels, mode, RULE.rivalry), tables, head), drifted
 
 
 def _guard_and_calibrate(

@@ -1,6 +1,7 @@
 """The gradient strategy: the learners' views, fitted together by `models.gradient`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -27,11 +28,20 @@ from spacy_dataless.training.self_training import NO_DOCUMENTS, Outcome, Task, f
 from spacy_dataless.training.strategies import Descent, Strategy, co_training
 from spacy_dataless.training.views import WeightedLearner
 
-_DECAY = 0.002
-_SPREAD_OF_TWO = 2.0  # More classes need longer logits to be as sure.
-_SEED_SHARE = 0.3
-_TEACHER_WEIGHT = 0.5
-_SIZING_ROUNDS = 5
+
+@dataclass(frozen=True)
+class GradientRule:
+    """The settings of gradient co-training that users do not choose."""
+
+    decay: float = 0.002  # On the squared weights.
+    # Of the logits, for two classes. More classes need longer ones to be as sure.
+    spread_of_two: float = 2.0
+    seed_share: float = 0.3  # Of its documents, for a class without examples to start from.
+    teacher_weight: float = 0.5  # Beside the views, where a class started so.
+    sizing_rounds: int = 5  # Of co-training, to estimate the class shares.
+
+
+RULE = GradientRule()
 _PROBES = 16
 
 
@@ -92,9 +102,9 @@ def run_descent(
     shares = _shares(task, known)
     targets = _targets(task, strategy, shares)[shard.documents].toarray()
     present = np.array([view.present for view in views.values()])
-    spread = _SPREAD_OF_TWO + np.log(class_count / 2)
+    spread = RULE.spread_of_two + np.log(class_count / 2)
     objective = Objective(
-        list(views.values()), present, targets, shares, descent.c3, descent.c4, _DECAY, spread
+        list(views.values()), present, targets, shares, descent.c3, descent.c4, RULE.decay, spread
     )
     unlabelled = shard.documents >= corpus.example_count
     rounds: list[dict[str, Any]] = []
@@ -155,7 +165,9 @@ def _targets(task: Task, strategy: Strategy, shares: np.ndarray) -> csr_array:
         nothing = csr_array(members.shape, dtype=np.float32)
         predictions = predict_corpus(task.corpus, *fit(task, strategy, nothing, None, 0.0))
         quotas = (
-            _SEED_SHARE * np.minimum(predictions.sizes(), shares * len(predictions.joint)) * lacking
+            RULE.seed_share
+            * np.minimum(predictions.sizes(), shares * len(predictions.joint))
+            * lacking
         )
         members = members + predictions.membership(surest(predictions.joint, quotas))
     return csr_array(members / members.sum(axis=1).clip(min=1)[:, None])
@@ -168,7 +180,7 @@ def _shares(task: Task, known: np.ndarray | None) -> np.ndarray:
     sizes = task.examples.sum(axis=0)
     shares, trust = sizes / max(sizes.sum(), 1), trust_in(sizes)
     if trust < 1:
-        outcome = run_rounds(task, co_training(_SIZING_ROUNDS), GrowingShare())
+        outcome = run_rounds(task, co_training(RULE.sizing_rounds), GrowingShare())
         sizes = sizes + outcome.predictions.sizes()
     return trust * shares + (1 - trust) * sizes / sizes.sum()
 
@@ -180,7 +192,7 @@ def _mixed(task: Task, members: list[Member], shares: np.ndarray) -> tuple[Ensem
             len(shares)
         )
     teachers = task.teachers
-    weights = np.full(len(shares), _TEACHER_WEIGHT * len(members) / len(teachers))
+    weights = np.full(len(shares), RULE.teacher_weight * len(members) / len(teachers))
     members = [*members, *(Member(TEACHER, teacher, weights) for teacher in teachers)]
     ensemble, scores = normalise(Ensemble(members, task.examples), task.corpus.sample)
     return ensemble, KnownShares(shares).bias(SHARPNESS * scores, None, 1.0)

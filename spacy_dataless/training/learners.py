@@ -16,9 +16,23 @@ from spacy_dataless.terms.weighting import row_sums, unit_vectors
 from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.fields import Field
 
-# A class's distribution is this much its own documents', and the rest the corpus's. Laplace
-# smoothing would favour whichever class is largest.
-OWN_PART = 0.3
+
+@dataclass(frozen=True)
+class Smoothing:
+    """What keeps a class with few documents from being fitted to chance."""
+
+    # A class's distribution is this much its own documents', and the rest the corpus's.
+    # Laplace smoothing would favour whichever class is largest.
+    own_part: float = 0.3
+    # Each class starts from its label's text, which counts as this many documents.
+    label_documents_in_bayes: float = 6.0
+    label_documents_in_means: float = 3.5
+    label_length: float = 0.5  # Of a typical document's distance from the centre.
+    shrinkage: float = 0.1  # Of the covariance, toward a sphere.
+    noise_correction: float = 0.6  # The part of a class mean's sampling noise that is taken off.
+
+
+SMOOTHING = Smoothing()
 
 
 def log_ratios(sums: np.ndarray, totals: np.ndarray, background: np.ndarray) -> np.ndarray:
@@ -27,15 +41,8 @@ def log_ratios(sums: np.ndarray, totals: np.ndarray, background: np.ndarray) -> 
     `sums` is the feature's weight in the class, `totals` all weight in the class, and
     `background` the feature's probability in the corpus. They broadcast.
     """
-    odds = np.float32(OWN_PART / (1 - OWN_PART))
+    odds = np.float32(SMOOTHING.own_part / (1 - SMOOTHING.own_part))
     return np.log1p(sums * (odds / np.maximum(totals, 1e-6)) / background)
-
-
-# Each class starts from its label's text, which counts as this many documents.
-_LABEL_DOCUMENTS_IN_BAYES, _LABEL_DOCUMENTS_IN_MEANS = 6.0, 3.5
-_LABEL_LENGTH = 0.5  # Of a typical document's distance from the centre.
-_SHRINKAGE = 0.1
-_NOISE_CORRECTION = 0.6
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ class WordBayes:
         self._background = (totals / totals.sum()).astype(np.float32)
 
     def fit(self, taken: PseudoLabels) -> LinearModel:
-        sums = taken.sums[self._name] + _LABEL_DOCUMENTS_IN_BAYES * self._labels
+        sums = taken.sums[self._name] + SMOOTHING.label_documents_in_bayes * self._labels
         totals = sums.sum(axis=1)
         rows = np.ascontiguousarray(log_ratios(sums, totals[:, None], self._background).T)
 
@@ -142,7 +149,7 @@ class ConceptBayes:
 
     def fit(self, taken: PseudoLabels) -> LinearModel:
         known = self._concepts.shape[0]
-        term_sums = taken.sums[self._name] + _LABEL_DOCUMENTS_IN_BAYES * self._labels
+        term_sums = taken.sums[self._name] + SMOOTHING.label_documents_in_bayes * self._labels
         sums = self._concepts.T @ term_sums[:, :known].T
         ratios = log_ratios(sums, sums.sum(axis=0), self._background)
         rows = _padded(self._concepts @ ratios, len(self._field.seen))
@@ -181,18 +188,21 @@ class Discriminant:
         self._centre = points.sum(axis=0) / max(len(points), 1)
         self._points = points - self._centre
         spread = np.sqrt(np.square(self._points).sum() / max(len(points), 1))
-        self._labels = _LABEL_LENGTH * spread * unit_vectors(labels)
+        self._labels = SMOOTHING.label_length * spread * unit_vectors(labels)
 
     def fit(self, taken: PseudoLabels) -> LinearModel:
-        sizes = taken.sizes + _LABEL_DOCUMENTS_IN_MEANS
-        sums = taken.sums[self._name] @ self._vectors + _LABEL_DOCUMENTS_IN_MEANS * self._labels
+        sizes = taken.sizes + SMOOTHING.label_documents_in_means
+        sums = (
+            taken.sums[self._name] @ self._vectors
+            + SMOOTHING.label_documents_in_means * self._labels
+        )
         means = sums / sizes[:, None] - self._centre
         within = self._within_classes(taken.membership[self._documents])
         sphere = np.eye(len(within)) * (np.trace(within) / len(within) + 1e-9)
-        precision = np.linalg.inv((1 - _SHRINKAGE) * within + _SHRINKAGE * sphere)
+        precision = np.linalg.inv((1 - SMOOTHING.shrinkage) * within + SMOOTHING.shrinkage * sphere)
         directions = (precision @ means.T).astype(np.float32)
         # A small class's mean lies far out by chance alone, and nearer its own documents.
-        noise = _NOISE_CORRECTION * np.sum(precision * within) / sizes
+        noise = SMOOTHING.noise_correction * np.sum(precision * within) / sizes
         bias = noise / 2 - np.sum((self._centre + means / 2) * directions.T, axis=1)
         return LinearModel(
             self._name,

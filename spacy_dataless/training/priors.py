@@ -6,6 +6,7 @@ rounds estimates the sizes. Only if they come out nearly even does the second ha
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -17,15 +18,27 @@ from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode, softmax
 from spacy_dataless.training.dataset import Dataset
 
-DOCUMENTS_TO_TRUST = 100  # In a corpus of this size, the views count as much as the teacher.
-_DOCUMENTS_TO_SIZE_A_CLASS = 3
-_FIRST_CENTRING = 0.5
-_PRIOR_WEIGHT, _PRIOR_FLOOR = 0.68, 0.22
-_LEVELLING = 0.3
-# Divergences from even sizes, in nats.
-_SURELY_EVEN, _SURELY_UNEVEN = 0.05, 0.12
-_BEYOND_CHANCE = (0.5, 0.9)  # Levels of a chi-square test: from no trust to full trust.
-_HALFWAY = 0.55
+
+@dataclass(frozen=True)
+class SizeRule:
+    """How class sizes are estimated, and what they add to the scores."""
+
+    # In a corpus of this size, the views count as much as the teacher.
+    half_trust_documents: int = 100
+    half_trust_per_class: int = 3  # With so many documents a class, its size is half believed.
+    # The part of a label's mean score that is put down to the corpus's genre.
+    centring: float = 0.5
+    weight: float = 0.68  # Of the log sizes.
+    floor: float = 0.22  # Each class is given this part of the mean size, so that none dies out.
+    levelling: float = 0.3  # How far a round moves nearly even classes toward even.
+    surely_even: float = 0.05  # Divergences from even sizes, in nats.
+    surely_uneven: float = 0.12
+    levelling_starts: float = 0.55  # As a part of the rounds.
+    # Levels of a chi-square test on the examples' counts: from no trust to full trust.
+    beyond_chance: tuple[float, float] = (0.5, 0.9)
+
+
+SIZES = SizeRule()
 _FITTING_STEPS = 60
 
 
@@ -45,26 +58,33 @@ class EstimatedSizes:
         # Part of a label's mean score is the corpus's genre, and part is the class's size.
         means = logits.mean(axis=0)
         if sizes is None:
-            bias = -_FIRST_CENTRING * means
+            bias = -SIZES.centring * means
             if self._off_topic_share is not None:
                 behind = (logits + bias)[:, :-1].max(axis=1) - (logits + bias)[:, -1]
                 bias[-1] += np.quantile(behind, self._off_topic_share)
             return bias
         documents = max(sizes.sum(), 1)
-        log_sizes = np.log(sizes + 1 + _PRIOR_FLOOR * sizes.mean())
+        log_sizes = np.log(sizes + 1 + SIZES.floor * sizes.mean())
         log_sizes -= log_sizes.mean()
-        log_sizes *= documents / (documents + _DOCUMENTS_TO_SIZE_A_CLASS * len(sizes))
-        if progress > _HALFWAY:
-            self._levelling = self._levelling - (1 - self._unevenness) * _LEVELLING * log_sizes
+        log_sizes *= documents / (documents + SIZES.half_trust_per_class * len(sizes))
+        if progress > SIZES.levelling_starts:
+            self._levelling = self._levelling - (1 - self._unevenness) * SIZES.levelling * log_sizes
         elif self._off_topic_share is None:
             shares = (sizes + 0.5) / (sizes + 0.5).sum()
             by_chance = (len(sizes) - 1) / (2 * documents)
             divergence = shares @ np.log(shares * len(shares)) - by_chance
-            self._unevenness = float(np.interp(divergence, [_SURELY_EVEN, _SURELY_UNEVEN], [0, 1]))
-        bias = self._unevenness * _PRIOR_WEIGHT * log_sizes + self._levelling
+            self._unevenness = float(
+                np.interp(divergence, [SIZES.surely_even, SIZES.surely_uneven], [0, 1])
+            )
+        bias = self._unevenness * SIZES.weight * log_sizes + self._levelling
         if self._off_topic_share is None:
             # A small corpus leaves the teacher in charge, and so its lean toward the genre.
-            bias -= _FIRST_CENTRING * means * DOCUMENTS_TO_TRUST / (DOCUMENTS_TO_TRUST + documents)
+            bias -= (
+                SIZES.centring
+                * means
+                * SIZES.half_trust_documents
+                / (SIZES.half_trust_documents + documents)
+            )
         return bias
 
 
@@ -100,7 +120,7 @@ def trust_in(counts: np.ndarray) -> float:
     if not counts.all():
         return 0.0
     chi_square = np.sum((counts - counts.mean()) ** 2) / counts.mean()
-    return float(np.interp(chdtr(len(counts) - 1, chi_square), _BEYOND_CHANCE, [0, 1]))
+    return float(np.interp(chdtr(len(counts) - 1, chi_square), SIZES.beyond_chance, [0, 1]))
 
 
 def known_shares(

@@ -4,6 +4,8 @@ The rounds always pick one class for a document, with "none of these" among them
 which class fits best, but only the teacher knows how well, on a fixed scale. So the two are added.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
@@ -11,8 +13,22 @@ from spacy_dataless.models.label_table import REJECTION
 from spacy_dataless.training.dataset import EMBEDDING, Dataset
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
-RIVALRY = 0.6
-_TEACHER_WEIGHT = 0.35
+
+@dataclass(frozen=True)
+class TrainedRejection:
+    """What `RejectionRule` is to labels alone."""
+
+    rivalry: float = 0.6  # See `Decision`.
+    teacher_weight: float = 0.35  # Of the teacher's scores, which are added to the trained ones.
+    # In the share of texts to reject. The teacher doubts too many short texts, and the rounds
+    # come to trust too many of all kinds.
+    teacher_say: float = 0.75
+    # The cut is the mean of those for this much more and less, so that it falls within a gap
+    # between the two kinds of text and not at its edge.
+    gap: float = 0.03
+
+
+RULE = TrainedRejection()
 _FITTING_STEPS = 10
 
 Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # The rows and bias for each field.
@@ -35,7 +51,7 @@ def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarra
     against: Fields = {}
     for name, (rows, bias) in fields.items():
         if name != EMBEDDING:
-            rows += np.float32(_TEACHER_WEIGHT * reliance) * teachers[name].full_rows()
+            rows += np.float32(RULE.teacher_weight * reliance) * teachers[name].full_rows()
         against[name] = rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
     raw = sample_scores(corpus, against)
     if task.mode.exclusive_classes:
@@ -52,10 +68,8 @@ def _off_topic_offset(
     if shares is not None:
         return -np.quantile(tops, shares[-1])
     guessed = np.mean(task.corpus.teacher_scores.max(axis=1) < 0)
-    # The teacher doubts too many short texts; the rounds come to trust too many of all kinds.
-    share = 0.75 * guessed + 0.25 * _off_topic_share(task, outcome)
-    # From both views, so that the cut falls within a gap between the two kinds, not at its edge.
-    return -reliance * np.quantile(tops, np.clip([share - 0.03, share + 0.03], 0, 1)).mean()
+    share = RULE.teacher_say * guessed + (1 - RULE.teacher_say) * _off_topic_share(task, outcome)
+    return -reliance * np.quantile(tops, np.clip([share - RULE.gap, share + RULE.gap], 0, 1)).mean()
 
 
 def _multi_label_offsets(
@@ -67,13 +81,13 @@ def _multi_label_offsets(
     if count := task.corpus.example_count:
         trust = reliance if len(task.corpus) > count else 0
         density = trust * density + (1 - trust) * task.examples[:, :-1].sum() / count / raw.shape[1]
-    offsets = np.full(raw.shape[1], -np.quantile(with_rivalry(raw, RIVALRY), 1 - density))
+    offsets = np.full(raw.shape[1], -np.quantile(with_rivalry(raw, RULE.rivalry), 1 - density))
     if shares is None:
         return offsets
     for _ in range(_FITTING_STEPS):
-        logits = with_rivalry(raw + offsets, RIVALRY)
+        logits = with_rivalry(raw + offsets, RULE.rivalry)
         for known in np.flatnonzero(~np.isnan(shares[:-1])):
-            offsets[known] -= np.quantile(logits[:, known], 1 - shares[known]) / (1 + RIVALRY)
+            offsets[known] -= np.quantile(logits[:, known], 1 - shares[known]) / (1 + RULE.rivalry)
     return offsets
 
 

@@ -9,12 +9,6 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.training.ensemble import CorpusPredictions
 
-_FIRST_SHARE, _LAST_SHARE = 0.14, 1.0
-_PROBABILITY_POWER = 1.7
-# What one view adds in a round: the published four for two classes, and more of a large corpus.
-_ADDED_PER_CLASS, _ADDED_SHARE = 2, 0.01
-_POOL_PER_ADDED = 75 / 4
-
 
 class Schedule(Protocol):
     # Whether what is taken stays taken. If so, training stops when a round adds nothing.
@@ -30,14 +24,16 @@ class Schedule(Protocol):
 class GrowingShare:
     """The surest share of each class, chosen afresh each round so that mistakes can leave."""
 
+    first_share: float = 0.14  # It grows to the whole class by the last round.
+    probability_power: float = 1.7  # A document's weight is its probability to this power.
     accumulates: ClassVar[bool] = False
 
     def select(
         self, predictions: CorpusPredictions, taken: csr_array, progress: float
     ) -> csr_array:
-        share = _FIRST_SHARE + (_LAST_SHARE - _FIRST_SHARE) * progress
+        share = self.first_share + (1.0 - self.first_share) * progress
         records = surest(predictions.joint, share * predictions.sizes())
-        return predictions.membership(records, records["probability"] ** _PROBABILITY_POWER)
+        return predictions.membership(records, records["probability"] ** self.probability_power)
 
 
 @dataclass(frozen=True)
@@ -72,16 +68,20 @@ class FixedCounts:
     """
 
     added: Mapping[str, int]
+    # What one view adds otherwise: the published four for two classes, and more of a large corpus.
+    added_per_class: int = 2
+    added_share: float = 0.01
+    pool_per_added: float = 75 / 4  # As published.
     accumulates: ClassVar[bool] = True
 
     def select(
         self, predictions: CorpusPredictions, taken: csr_array, progress: float
     ) -> csr_array:
         sizes = predictions.sizes()
-        quotas = np.array(list(self.added.values())) if self.added else _in_proportion(sizes)
+        quotas = np.array(list(self.added.values())) if self.added else self._in_proportion(sizes)
         queue = np.random.default_rng(0).permutation(predictions.joint["document"])
         in_pool = np.zeros(predictions.shape[0], bool)
-        in_pool[queue[: int(_POOL_PER_ADDED * quotas.sum()) + taken.nnz]] = True
+        in_pool[queue[: int(self.pool_per_added * quotas.sum()) + taken.nnz]] = True
         for records in list(predictions.by_view.values()) or [predictions.joint]:
             is_free = in_pool & (taken.sum(axis=1) == 0)
             taken = taken + predictions.membership(
@@ -89,10 +89,9 @@ class FixedCounts:
             )
         return taken
 
-
-def _in_proportion(sizes: np.ndarray) -> np.ndarray:
-    per_round = max(_ADDED_PER_CLASS * len(sizes), _ADDED_SHARE * sizes.sum())
-    return np.rint(per_round * sizes / max(sizes.sum(), 1)).clip(min=1)
+    def _in_proportion(self, sizes: np.ndarray) -> np.ndarray:
+        per_round = max(self.added_per_class * len(sizes), self.added_share * sizes.sum())
+        return np.rint(per_round * sizes / max(sizes.sum(), 1)).clip(min=1)
 
 
 def surest(records: np.ndarray, quotas: np.ndarray) -> np.ndarray:

@@ -21,16 +21,24 @@ from spacy_dataless.training.ensemble import (
     predict_corpus,
 )
 from spacy_dataless.training.learners import LinearModel, PseudoLabels
-from spacy_dataless.training.priors import DOCUMENTS_TO_TRUST, Prior
+from spacy_dataless.training.priors import SIZES, Prior
 from spacy_dataless.training.schedules import Schedule
 from spacy_dataless.training.strategies import Strategy
 from spacy_dataless.training.views import WeightedLearner
 
-# The teacher's weight beside all views together. Without it, short texts drift.
-_FIRST_TEACHER_WEIGHT, _LAST_TEACHER_WEIGHT = 1.2, 0.07
-_DOCUMENTS_TO_LEARN_FROM = 5.0
-_EXAMPLES_PER_CLASS_TO_HALVE_IT = 20.0
-_EXAMPLE_WEIGHT = 3.0
+
+@dataclass(frozen=True)
+class TeachingRule:
+    """The teacher's weight beside all learners together. Without it, short texts drift."""
+
+    first_weight: float = 1.2
+    last_weight: float = 0.07
+    half_learned_documents: float = 5.0  # A class with so few is scored half by the teacher.
+    halving_examples: float = 20.0  # So many for each class halve the teacher's weight.
+    example_weight: float = 3.0  # In pseudo-labelled documents.
+
+
+TEACHING = TeachingRule()
 
 NO_DOCUMENTS = "there are no unlabelled documents"
 
@@ -92,18 +100,22 @@ def fit(
 ) -> tuple[Ensemble, np.ndarray]:
     """A model from the examples and the documents `taken`; before any round, `sizes` is None."""
     corpus = task.corpus
-    membership = csr_array(taken + np.float32(_EXAMPLE_WEIGHT) * task.examples)
+    membership = csr_array(taken + np.float32(TEACHING.example_weight) * task.examples)
     class_count = membership.shape[1]
-    teaching = _FIRST_TEACHER_WEIGHT + (_LAST_TEACHER_WEIGHT - _FIRST_TEACHER_WEIGHT) * progress
-    teaching += DOCUMENTS_TO_TRUST / len(corpus) * task.trust_in_names**2
+    teaching = TEACHING.first_weight + (TEACHING.last_weight - TEACHING.first_weight) * progress
+    teaching += SIZES.half_trust_documents / len(corpus) * task.trust_in_names**2
     teaching *= strategy.teacher_weight * teacher_reliance(task)
     learning = np.zeros(class_count)
     members = []
     if sizes is not None or membership.nnz or not teaching:
         learned = PseudoLabels(membership, membership.sum(axis=0), corpus.class_sums(membership))
         # A class with next to no documents is scored by the teacher, or it would die out.
-        known = _EXAMPLE_WEIGHT * task.examples.sum(axis=0) + (0 if sizes is None else sizes) + 0.1
-        needed = _DOCUMENTS_TO_LEARN_FROM * task.trust_in_names if teaching else 0
+        known = (
+            TEACHING.example_weight * task.examples.sum(axis=0)
+            + (0 if sizes is None else sizes)
+            + 0.1
+        )
+        needed = TEACHING.half_learned_documents * task.trust_in_names if teaching else 0
         learning = known / (known + needed)
         total = sum(each.weight for each in task.learners)
         members = [
@@ -120,7 +132,7 @@ def fit(
 def teacher_reliance(task: Task) -> float:
     """From 1 toward 0, as labelled examples take the place of the labels' names."""
     per_class = task.corpus.example_count / len(task.class_names)
-    return task.trust_in_names / (1 + per_class / _EXAMPLES_PER_CLASS_TO_HALVE_IT)
+    return task.trust_in_names / (1 + per_class / TEACHING.halving_examples)
 
 
 def round_record(task: Task, taken: csr_array, predictions: CorpusPredictions) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from spacy_dataless.training.learners import OWN_PART, log_ratios
+from spacy_dataless.training.learners import SMOOTHING, log_ratios
 
 
 def test_naive_bayes_matches_scikit_learn():
@@ -12,6 +12,8 @@ def test_naive_bayes_matches_scikit_learn():
     ours = log_ratios(sums, sums.sum(axis=1, keepdims=True), background)
     for each in range(3):
         # Mixing in the corpus is additive smoothing, in proportion to the class's size.
-        alpha = sums[each].sum() * (1 - OWN_PART) / OWN_PART * background
+        alpha = sums[each].sum() * (1 - SMOOTHING.own_part) / SMOOTHING.own_part * background
         theirs = MultinomialNB(alpha=alpha).fit(features, classes).feature_log_prob_[each]
-        np.testing.assert_allclose(ours[each] + np.log((1 - OWN_PART) * background), theirs, 1e-6)
+        np.testing.assert_allclose(
+            ours[each] + np.log((1 - SMOOTHING.own_part) * background), theirs, 1e-6
+        )

@@ -7,7 +7,7 @@ import json
 
 import wordfreq
 
-from spacy_dataless.terms.foreign import TABLE
+from spacy_dataless.features.foreign import TABLE
 
 COMMONEST = 150  # Of each language.
 TIMES_RARER = 40  # In a language to which the word is foreign.

@@ -14,16 +14,16 @@ from spacy_dataless.building.shards import ShardSettings, count_shard
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import KIND, ConceptIndex, index_bundle
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.merging import renumbered
+from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.weighting import weigh
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.progress import showing_progress, track
 from spacy_dataless.sources import article_shards, declared_language
 from spacy_dataless.storage.bundle import is_intact_part
 from spacy_dataless.storage.outputs import OutputFolder
 from spacy_dataless.storage.spill import open_spill
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.merging import renumbered
-from spacy_dataless.terms.policy import TermPolicy
-from spacy_dataless.terms.weighting import weigh
 
 DEFAULT_MAX_CONCEPTS = 200_000
 

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, vstack
 
 from spacy_dataless.building.shards import CountedShard, title_keys
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.merging import MergedTerms, renumbered
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
-from spacy_dataless.terms.merging import MergedTerms, renumbered
 
 _TITLE_REPEATS = 3
 _FEWEST_ARTICLES = 3

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.dense.encoder import Encoder
+from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
-from spacy_dataless.terms.weighting import unit_vectors
 
 MOST_PASSAGES = 400_000
 _DIMENSIONS = 256

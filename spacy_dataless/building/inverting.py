@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.esa.postings import Postings, even_blocks
+from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.spill import Spill
-from spacy_dataless.terms.weighting import unit_rows
 
 CONCEPTS_PER_TERM = 1000
 _NEIGHBOUR_WEIGHT = 0.55

@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.building.passages import passages_of
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.foreign import noticing_other_languages
+from spacy_dataless.features.languages import require_segmented
+from spacy_dataless.features.policy import TermPolicy, is_topical
 from spacy_dataless.sources import ArticleShard
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.foreign import noticing_other_languages
-from spacy_dataless.terms.languages import require_segmented
-from spacy_dataless.terms.policy import TermPolicy, is_topical
 
 _EARLY_WORDS = 100_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 20, 300

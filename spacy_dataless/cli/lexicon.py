@@ -60,7 +60,7 @@ def lexicon(
 def _pipeline(lang: str | None, model: str | None) -> "Language":
     import spacy
 
-    from spacy_dataless.terms.languages import blank_language
+    from spacy_dataless.features.languages import blank_language
 
     if model is None:
         return blank_language(lang or "en")

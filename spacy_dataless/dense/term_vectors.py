@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.terms.policy import TermPolicy, is_stop_word
-from spacy_dataless.terms.weighting import unit_vectors
+from spacy_dataless.features.policy import TermPolicy, is_stop_word
+from spacy_dataless.features.weighting import unit_vectors
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab

@@ -14,7 +14,7 @@ from itertools import pairwise, starmap
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.terms.weighting import row_sums
+from spacy_dataless.features.weighting import row_sums
 
 _STEPS_PER_E = 6
 _WEIGHT_OF_STEP = np.exp(-np.arange(256) / _STEPS_PER_E).astype(np.float32)

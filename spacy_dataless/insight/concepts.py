@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.words import encoded
 from spacy_dataless.ranking import ranked, strongest
-from spacy_dataless.terms.words import encoded
 
 _TERMS_A_SIDE = 30
 _CONTEXT_POWER = 4

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.policy import is_topical
 from spacy_dataless.insight.meaning import own_terms, top_columns
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Answers
@@ -16,8 +18,6 @@ from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.policy import is_topical
 from spacy_dataless.training.strategies import as_strategy
 from spacy_dataless.training.trainer import TrainingRequest, train_classifier
 

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array, triu
 
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.policy import TermPolicy, is_stop_word
+from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.labels import Label, LabelSet
 from spacy_dataless.models.label_table import label_concepts
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import ranked, strongest
-from spacy_dataless.terms.policy import TermPolicy, is_stop_word
-from spacy_dataless.terms.weighting import unit_rows
 
 _PROFILE_TERMS = 150
 _COMMONNESS_POWER = 0.15

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from scipy.sparse import csr_array
 
+from spacy_dataless.features.policy import TermPolicy
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.progress import progress_bar, track
-from spacy_dataless.terms.policy import TermPolicy
 
 SAMPLED_DOCUMENTS = 20_000
 _SAMPLED_CHARACTERS = 4000

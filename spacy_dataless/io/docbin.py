@@ -21,13 +21,13 @@ from zlib_ng import zlib_ng
 
 from spacy_dataless.collector import collector_paused
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.extensions import VERDICTS, VERDICTS_KEY
 from spacy_dataless.io.batch import Batch, Row, in_batches
 from spacy_dataless.io.columns import find_column, same_name
 from spacy_dataless.io.json_rows import ADDED_FIELDS
 from spacy_dataless.io.streams import damaged
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY
 
 Tokenizer = Callable[[str], Doc]
 

@@ -10,10 +10,10 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from spacy_dataless.errors import DatalessError, refuse_data_frame
+from spacy_dataless.features.extensions import VERDICTS_KEY, field_text
 from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.models.classifier import TEXT
-from spacy_dataless.terms.extensions import VERDICTS_KEY, field_text
 
 # A path, a Corpus or a DocBin; or strings, Docs, rows, or pairs of one of those and its labels.
 Source = str | Path | Corpus | DocBin | Iterable[Any]

@@ -7,9 +7,9 @@ from typing import cast
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_dataless.features.languages import blank_language
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.progress import track
-from spacy_dataless.terms.languages import blank_language
 
 _PARSED_AT_ONCE = 100_000  # characters, which bounds the memory that a parser takes
 

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from spacy_dataless.errors import DatalessError, refuse_data_frame
+from spacy_dataless.features.counting import CHARACTERS_AT_ONCE
+from spacy_dataless.features.words import encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
@@ -17,8 +19,6 @@ from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.models.table import Table
 from spacy_dataless.storage.bundle import Bundle, Part
-from spacy_dataless.terms.counting import CHARACTERS_AT_ONCE
-from spacy_dataless.terms.words import encoded
 from spacy_dataless.threads import run_on_threads
 
 TEXT = "text"  # The field that is the document itself.

@@ -8,9 +8,9 @@ import numpy as np
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.scale import Scale
+from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.storage.bundle import Bundle, Part
-from spacy_dataless.terms.weighting import unit_vectors
 
 
 @dataclass(frozen=True)

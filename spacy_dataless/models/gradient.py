@@ -19,8 +19,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.models.decision import softmax
-from spacy_dataless.terms.weighting import unit_vectors
 
 
 class Model(NamedTuple):

@@ -14,6 +14,10 @@ from scipy.sparse import csr_array, vstack
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.foreign import noticing_other_languages
+from spacy_dataless.features.policy import TermPolicy, is_stop_word
+from spacy_dataless.features.weighting import unit_rows, unit_vectors
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Decision, Mode
@@ -21,10 +25,6 @@ from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix, warn_of_unknown_labels
 from spacy_dataless.models.table import Table, TermSpace
 from spacy_dataless.progress import track
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.foreign import noticing_other_languages
-from spacy_dataless.terms.policy import TermPolicy, is_stop_word
-from spacy_dataless.terms.weighting import unit_rows, unit_vectors
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessWarning
+from spacy_dataless.features.counting import pair_term
+from spacy_dataless.features.policy import STOP_MARK, TermPolicy, is_stop_word
+from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.terms.counting import pair_term
-from spacy_dataless.terms.policy import STOP_MARK, TermPolicy, is_stop_word
-from spacy_dataless.terms.weighting import unit_rows
 
 _PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
 _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.features.counting import Counts, Vocabulary
+from spacy_dataless.features.lookup import KnownForms
+from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.weighting import row_sums, term_weights
 from spacy_dataless.kernel.scores import SPREAD_FLOOR, sum_rows
 from spacy_dataless.storage.bundle import Bundle, Part
-from spacy_dataless.terms.counting import Counts, Vocabulary
-from spacy_dataless.terms.lookup import KnownForms
-from spacy_dataless.terms.policy import TermPolicy
-from spacy_dataless.terms.weighting import row_sums, term_weights
 
 _ALL = slice(None)
 _NO_SKETCH = np.zeros((0, 0), np.float32)

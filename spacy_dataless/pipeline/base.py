@@ -17,6 +17,10 @@ from typing_extensions import Self
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.docs import encoded_docs
+from spacy_dataless.features.extensions import VERDICTS, VERDICTS_KEY, field_text
+from spacy_dataless.features.languages import segmenter_of
+from spacy_dataless.features.policy import TermPolicy
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
@@ -25,10 +29,6 @@ from spacy_dataless.models.label_table import Knowledge
 from spacy_dataless.models.predictions import Predictions, Verdict
 from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.serialize import State
-from spacy_dataless.terms.docs import encoded_docs
-from spacy_dataless.terms.extensions import VERDICTS, VERDICTS_KEY, field_text
-from spacy_dataless.terms.languages import segmenter_of
-from spacy_dataless.terms.policy import TermPolicy
 
 if TYPE_CHECKING:
     from spacy_dataless.insight.explanation import Explanation

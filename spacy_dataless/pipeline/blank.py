@@ -6,8 +6,8 @@ import spacy
 from spacy.language import Language
 
 from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.features.languages import blank_language
 from spacy_dataless.pipeline import factories  # noqa: F401 (registers the components)
-from spacy_dataless.terms.languages import blank_language
 
 
 def blank_pipeline(lang: str | None, index: str | Path | None = None) -> Language:

@@ -13,10 +13,10 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.esa.titles import remember
 from spacy_dataless.esa.vector import ConceptVector
+from spacy_dataless.features.docs import encoded_docs
+from spacy_dataless.features.extensions import VERDICTS, extension_key
 from spacy_dataless.pipeline.base import Component, LazyIndex, Settings
 from spacy_dataless.pipeline.serialize import State
-from spacy_dataless.terms.docs import encoded_docs
-from spacy_dataless.terms.extensions import VERDICTS, extension_key
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_dataless.errors import DatalessWarning
-from spacy_dataless.terms.extensions import VERDICTS_KEY
+from spacy_dataless.features.extensions import VERDICTS_KEY
 
 
 def score_cats(

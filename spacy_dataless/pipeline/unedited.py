@@ -8,9 +8,9 @@ from typing import Any
 
 from thinc.api import Config
 
+from spacy_dataless.features.languages import blank_language
 from spacy_dataless.pipeline.serialize import CONFIG_FILE, META_FILE, users_requirements
 from spacy_dataless.storage.bundle import MANIFEST, is_intact_part
-from spacy_dataless.terms.languages import blank_language
 
 _COMPONENT = "dataless_nb"
 # What follows from the components, or from spaCy's version.

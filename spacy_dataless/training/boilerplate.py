@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.kernel.phrases import SHINGLE_WORDS, shingle_keys, word_keys
 from spacy_dataless.kernel.words import END, KIND, PART, START, TEXT_END
-from spacy_dataless.terms.policy import TermPolicy
-from spacy_dataless.terms.weighting import unit_vectors
-from spacy_dataless.terms.words import Words, encoded
 from spacy_dataless.training.teachers import Teacher
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacy_dataless.features.words import Words
 from spacy_dataless.kernel.phrases import HASHES, min_hash
-from spacy_dataless.terms.words import Words
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.words import decoded, encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import check_length
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledMatrix
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.words import decoded, encoded
 from spacy_dataless.training import near_copies
 from spacy_dataless.training.boilerplate import find_boilerplate
 from spacy_dataless.training.fields import CountedTexts, Field, FieldCounter, count_texts

@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.features.counting import Vocabulary
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import sigmoid
-from spacy_dataless.terms.counting import Vocabulary
 from spacy_dataless.training.documents import Labelled
 
 _TERMS_AT_ONCE = 8192

@@ -4,7 +4,7 @@ from scipy.sparse import csr_array, eye_array, random_array
 
 from spacy_dataless.esa import postings
 from spacy_dataless.esa.postings import Postings
-from spacy_dataless.terms.weighting import unit_rows
+from spacy_dataless.features.weighting import unit_rows
 
 
 @pytest.mark.parametrize("concepts", [50, 70_000])

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 
 import spacy_dataless
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.policy import TermPolicy
 from spacy_dataless.insight.concepts import concepts_behind
 from spacy_dataless.insight.explanation import explain
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.table import Table
-from spacy_dataless.terms.counting import Vocabulary
-from spacy_dataless.terms.policy import TermPolicy
 
 TEXT = "🚀 The rocket reached orbit, and the astronauts ate soup in Orbit."
 PIECES = ["rocket", "Orbit", "soup", "RocketLaunch", "the", "U.S.", "C++", "e-mail", "İ", "é"]

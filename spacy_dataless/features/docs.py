@@ -8,9 +8,9 @@ import numpy as np
 from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
 
+from spacy_dataless.features.words import encoded
 from spacy_dataless.kernel.hashing import empty_table
 from spacy_dataless.kernel.tokens import number_tokens, spell_tokens
-from spacy_dataless.terms.words import encoded
 
 _ATTRIBUTES = [ORTH, SPACY]
 _FEWEST_TOKENS = 40  # Below this, the arrays cost more than they save.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features import stem_filter
+from spacy_dataless.features.policy import STOP_MARK, TermPolicy
+from spacy_dataless.features.words import Words
 from spacy_dataless.kernel import terms as kernel
 from spacy_dataless.kernel.hashing import CACHE_PROBES, empty_table, exact_table, keys_of, put_all
 from spacy_dataless.kernel.terms import ASK, FOREIGN_WORD, OWN_WORD, TERM_SHIFT
 from spacy_dataless.storage.bundle import Bundle
-from spacy_dataless.terms import stem_filter
-from spacy_dataless.terms.policy import STOP_MARK, TermPolicy
-from spacy_dataless.terms.words import Words
 
 HASH_MARK = "#"
 _CACHED_FORMS = 250_000

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_dataless.features import languages
 from spacy_dataless.kernel import words as kernel
 from spacy_dataless.kernel.words import (
     END,
@@ -17,7 +18,6 @@ from spacy_dataless.kernel.words import (
     TEXT_END,
     WORD_BREAK,
 )
-from spacy_dataless.terms import languages
 
 _CLASSES = kernel.character_classes()
 

@@ -12,9 +12,9 @@ import numpy as np
 import Stemmer
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features import english, languages
+from spacy_dataless.features.words import Words, encoded, find_words, listed
 from spacy_dataless.kernel.terms import LONGEST_WORD
-from spacy_dataless.terms import english, languages
-from spacy_dataless.terms.words import Words, encoded, find_words, listed
 
 STOP_MARK = "_"
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_dataless.features.languages import TURKIC
+from spacy_dataless.features.policy import STOP_MARK, TermPolicy
 from spacy_dataless.kernel.terms import UNSURE_LETTER
-from spacy_dataless.terms.languages import TURKIC
-from spacy_dataless.terms.policy import STOP_MARK, TermPolicy
 
 _FIRST_LETTERS, _REPLACED_LETTERS = 3, 2
 # For each stemmer that keeps those letters, how far into the word they may lie.

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from spacy.strings import hash_string
 from spacy.tokens import Doc
 
+from spacy_dataless.features import docs as docs_module
+from spacy_dataless.features import lookup, stem_filter
+from spacy_dataless.features.counting import Vocabulary, pair_term
+from spacy_dataless.features.docs import encoded_docs
+from spacy_dataless.features.languages import STEMMERS
+from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.words import encoded
 from spacy_dataless.kernel.hashing import keys_of
-from spacy_dataless.terms import docs as docs_module
-from spacy_dataless.terms import lookup, stem_filter
-from spacy_dataless.terms.counting import Vocabulary, pair_term
-from spacy_dataless.terms.docs import encoded_docs
-from spacy_dataless.terms.languages import STEMMERS
-from spacy_dataless.terms.policy import TermPolicy
-from spacy_dataless.terms.words import encoded
 
 POLICY = TermPolicy.for_language("en")
 NLP = spacy.blank("en")

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.features.lookup import KnownForms, TermLookup
+from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.kernel.hashing import exact_table, keys_of
 from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
 from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START
-from spacy_dataless.terms.lookup import KnownForms, TermLookup
-from spacy_dataless.terms.policy import TermPolicy
-from spacy_dataless.terms.words import Words, encoded
 
 CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
 _PAIR = re.compile(r"^(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?$", re.MULTILINE)

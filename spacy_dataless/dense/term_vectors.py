@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.policy import TermPolicy, is_stop_word
+from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.weighting import unit_vectors
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.lookup import KnownForms, TermLookup
-from spacy_dataless.features.policy import TermPolicy
 from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.kernel.hashing import exact_table, keys_of

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.analyzer import TermPolicy
 
 TABLE = Path(__file__).parent / "data" / "foreign-words.json"
 _LAST_LATIN = "\u024f"

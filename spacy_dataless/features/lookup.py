@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features import stem_filter
-from spacy_dataless.features.policy import STOP_MARK, TermPolicy
+from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.words import Words
 from spacy_dataless.kernel import terms as kernel
 from spacy_dataless.kernel.hashing import CACHE_PROBES, empty_table, exact_table, keys_of, put_all

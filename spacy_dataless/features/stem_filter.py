@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.languages import TURKIC
-from spacy_dataless.features.policy import STOP_MARK, TermPolicy
 from spacy_dataless.kernel.terms import UNSURE_LETTER
 
 _FIRST_LETTERS, _REPLACED_LETTERS = 3, 2

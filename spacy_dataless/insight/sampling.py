@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.progress import progress_bar, track

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_dataless.features.policy import TermPolicy
+from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.kernel.phrases import SHINGLE_WORDS, shingle_keys, word_keys

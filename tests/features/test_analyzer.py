@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from spacy_dataless import DatalessError
-from spacy_dataless.features.policy import TermPolicy, is_identifier
+from spacy_dataless.features.analyzer import TermPolicy, is_identifier
 
 ENGLISH = TermPolicy.for_language("en")
 

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 from spacy_dataless.building.passages import passages_of
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy, is_topical
-from spacy_dataless.features.counting import Vocabulary
 from spacy_dataless.features.foreign import noticing_other_languages
 from spacy_dataless.features.languages import require_segmented
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.sources import ArticleShard
 
 _EARLY_WORDS = 100_000

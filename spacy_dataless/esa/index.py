@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.esa.postings import Postings
 from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.counting import Vocabulary
 from spacy_dataless.features.lookup import KnownForms
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import unit_vectors, weigh
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spacy_dataless.errors import DatalessError, refuse_data_frame
-from spacy_dataless.features.counting import CHARACTERS_AT_ONCE
+from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
 from spacy_dataless.features.words import encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessWarning
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy, is_stop_word
-from spacy_dataless.features.counting import pair_term
+from spacy_dataless.features.vectorizer import pair_term
 from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.labels import LabelSet
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.counting import Counts, Vocabulary
 from spacy_dataless.features.lookup import KnownForms
+from spacy_dataless.features.vectorizer import Counts, Vocabulary
 from spacy_dataless.features.weighting import row_sums, term_weights
 from spacy_dataless.kernel.scores import SPREAD_FLOOR, sum_rows
 from spacy_dataless.storage.bundle import Bundle, Part

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.features.analyzer import STOP_MARK, is_identifier, is_stop_word
-from spacy_dataless.features.counting import CHARACTERS_AT_ONCE, Vocabulary
 from spacy_dataless.features.lookup import hashed
 from spacy_dataless.features.merging import MergedTerms, added, renumbered
+from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE, Vocabulary
 from spacy_dataless.features.words import encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.models.table import Table, TermSpace, weights_and_lengths

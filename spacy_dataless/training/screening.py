@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.words import decoded, encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.models.classifier import check_length

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import sigmoid
 from spacy_dataless.training.documents import Labelled

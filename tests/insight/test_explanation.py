@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.counting import Vocabulary
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.insight.concepts import concepts_behind
 from spacy_dataless.insight.explanation import explain
 from spacy_dataless.labels import LabelSet

@@ -16,9 +16,9 @@ from spacy.tokens import Doc
 from spacy_dataless.features import docs as docs_module
 from spacy_dataless.features import lookup, stem_filter
 from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.counting import Vocabulary, pair_term
 from spacy_dataless.features.docs import encoded_docs
 from spacy_dataless.features.languages import STEMMERS
+from spacy_dataless.features.vectorizer import Vocabulary, pair_term
 from spacy_dataless.features.words import encoded
 from spacy_dataless.kernel.hashing import keys_of
 

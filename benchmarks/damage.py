@@ -16,7 +16,7 @@ from pathlib import Path
 import spacy
 
 from spacy_dataless import DatalessError
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.io.label_files import read_label_file, write_label_file
 from spacy_dataless.labels import LabelSet
 

@@ -49,7 +49,7 @@ def topics(folder: Path, name: str) -> Topics:
 
 def title_labels(count: int) -> list[str]:
     """As many labels as wanted: one-word titles from the bundled index."""
-    from spacy_dataless.esa.index import ConceptIndex
+    from spacy_dataless.index.concepts import ConceptIndex
 
     return [title for title in dict.fromkeys(ConceptIndex.open().titles) if title.isalpha()][:count]
 

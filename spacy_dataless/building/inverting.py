@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.esa.postings import Postings, even_blocks
 from spacy_dataless.features.weighting import unit_rows
+from spacy_dataless.index.postings import Postings, even_blocks
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest

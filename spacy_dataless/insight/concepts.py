@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.words import encoded
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.ranking import ranked, strongest
 
 _TERMS_A_SIDE = 30

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.concepts import Concept, concepts_behind
 from spacy_dataless.insight.contrast import choose_contrast
 from spacy_dataless.insight.rendering import excerpt, render

@@ -6,9 +6,9 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.analyzer import is_topical
 from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.meaning import own_terms, top_columns
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Answers

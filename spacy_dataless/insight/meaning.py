@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.weighting import unit_rows
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.labels import Label, LabelSet
 from spacy_dataless.models.label_table import label_concepts
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix

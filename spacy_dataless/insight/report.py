@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
 from spacy_dataless.insight.charts import round_charts
 from spacy_dataless.insight.concepts import concepts_behind

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import keywords, meaning
 from spacy_dataless.insight.rendering import excerpt
 from spacy_dataless.insight.survey import Survey

@@ -16,12 +16,12 @@ from spacy.training import Example
 from typing_extensions import Self
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.docs import encoded_docs
 from spacy_dataless.features.extensions import VERDICTS, VERDICTS_KEY, field_text
 from spacy_dataless.features.languages import segmenter_of
 from spacy_dataless.grouping import grouped
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
 from spacy_dataless.models.decision import Mode

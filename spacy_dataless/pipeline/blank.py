@@ -5,8 +5,8 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.languages import blank_language
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.pipeline import factories  # noqa: F401 (registers the components)
 
 

@@ -10,11 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import ConceptIndex
-from spacy_dataless.esa.titles import remember
-from spacy_dataless.esa.vector import ConceptVector
 from spacy_dataless.features.docs import encoded_docs
 from spacy_dataless.features.extensions import VERDICTS, extension_key
+from spacy_dataless.index.concepts import ConceptIndex
+from spacy_dataless.index.titles import remember
+from spacy_dataless.index.vector import ConceptVector
 from spacy_dataless.pipeline.base import Component, LazyIndex, Settings
 from spacy_dataless.pipeline.serialize import State
 

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.pipeline.base import (
     Categorizer,

@@ -15,8 +15,8 @@ from spacy.util import split_requirement
 from thinc.api import Config
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa import index as concept_index
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index import concepts as concept_index
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.storage.atomic import atomic_folder
 from spacy_dataless.storage.bundle import MANIFEST, Bundle, is_bundle_part

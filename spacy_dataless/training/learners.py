@@ -11,8 +11,8 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from spacy_dataless.esa.index import ConceptIndex
 from spacy_dataless.features.weighting import row_sums, unit_vectors
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.fields import Field
 

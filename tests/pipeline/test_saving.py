@@ -7,7 +7,7 @@ import spacy
 
 import spacy_dataless
 from spacy_dataless import DatalessError
-from spacy_dataless.esa import index as index_module
+from spacy_dataless.index import concepts as index_module
 
 AWKWARD = ["US$ prices", "50% off", "a=b", "Re: billing", "#help", "rec.autos", "Économie", "@me"]
 NAME = "dataless_textcat"

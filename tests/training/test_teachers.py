@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_dataless.esa.index import ConceptIndex
+from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.label_table import Knowledge, nearest_label

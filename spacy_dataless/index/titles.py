@@ -7,7 +7,7 @@ process, while the index was never opened in this one.
 from pathlib import Path
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.index import BUNDLED, ConceptIndex
+from spacy_dataless.index.concepts import BUNDLED, ConceptIndex
 from spacy_dataless.storage.bundle import Bundle
 
 _titles: dict[str, list[str]] = {}

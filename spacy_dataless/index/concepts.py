@@ -9,16 +9,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.postings import Postings
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import unit_vectors, weigh
+from spacy_dataless.index.postings import Postings
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
 
 KIND = "concept index"
-BUNDLED = Path(__file__).parent / "english"
+BUNDLED = Path(__file__).parent / "data"
 
 _DENSE_CELLS = 1 << 19
 _in_use: WeakValueDictionary[str, "ConceptIndex"] = WeakValueDictionary()

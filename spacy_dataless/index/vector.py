@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.esa.titles import titles_of
+from spacy_dataless.index.titles import titles_of
 from spacy_dataless.ranking import ranked
 
 

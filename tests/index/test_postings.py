@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, eye_array, random_array
 
-from spacy_dataless.esa import postings
-from spacy_dataless.esa.postings import Postings
 from spacy_dataless.features.weighting import unit_rows
+from spacy_dataless.index import postings
+from spacy_dataless.index.postings import Postings
 
 
 @pytest.mark.parametrize("concepts", [50, 70_000])

@@ -12,9 +12,8 @@ from spacy.tokens import Doc, Span, Token
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.docs import encoded_docs
 from spacy_dataless.features.extensions import VERDICTS, extension_key
+from spacy_dataless.index.concept_vector import ConceptVector, remember
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.index.titles import remember
-from spacy_dataless.index.vector import ConceptVector
 from spacy_dataless.pipeline.base import Component, LazyIndex, Settings
 from spacy_dataless.pipeline.serialize import State
 

@@ -1,14 +1,44 @@
-"""A text's concept vector."""
+"""A text's concept vector, and finding its titles.
+
+A vector on a Doc holds only ids and the index's fingerprint. It may have come from a file or
+another process, while the index was never opened in this one.
+"""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.index.titles import titles_of
+from spacy_dataless.index.concepts import BUNDLED, ConceptIndex
 from spacy_dataless.ranking import ranked
+from spacy_dataless.storage.bundle import Bundle
+
+_titles: dict[str, list[str]] = {}
+_folders = {BUNDLED}
+
+
+def remember(index: ConceptIndex | Path) -> None:
+    if isinstance(index, Path):
+        _folders.add(index)
+    else:
+        _titles[index.fingerprint] = index.titles
+
+
+def titles_of(fingerprint: str) -> list[str]:
+    if fingerprint not in _titles:
+        for folder in list(_folders):
+            if Bundle.fingerprint_in(folder) == fingerprint:
+                remember(ConceptIndex.open(folder))
+                break
+        else:
+            raise DatalessError(
+                "This vector's concepts are named by an index that is not open. "
+                "Load the pipeline that made the vector first."
+            )
+    return _titles[fingerprint]
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ def wordllama() -> Peer:
 
 @cache
 def minilm() -> Peer:
-    from spacy_dataless.dense.encoder import Encoder
+    from spacy_dataless.index.encoder import Encoder
 
     encoder = Encoder(MINILM)
     return lambda texts, labels: encoder.encode(texts) @ encoder.encode(labels).T

@@ -11,13 +11,13 @@ from spacy_dataless.building.collection import Collection
 from spacy_dataless.building.distilling import MOST_PASSAGES, Neighbours, distil
 from spacy_dataless.building.inverting import invert
 from spacy_dataless.building.shards import ShardSettings, count_shard
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.merging import renumbered
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import weigh
 from spacy_dataless.index.concepts import KIND, ConceptIndex, index_bundle
+from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.progress import showing_progress, track
 from spacy_dataless.sources import article_shards, declared_language

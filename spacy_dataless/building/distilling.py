@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
 

@@ -34,7 +34,7 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
 
     @functools.wraps(run)
     def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        from spacy_dataless.dense.encoder import on_any_device
+        from spacy_dataless.index.encoder import on_any_device
         from spacy_dataless.progress import showing_progress
 
         try:

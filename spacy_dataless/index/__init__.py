@@ -1,1 +1,1 @@
-"""Explicit semantic analysis: the concept index, and the vectors that it gives to texts."""
+"""What is known about words beforehand: the concept index, term vectors and encoders."""

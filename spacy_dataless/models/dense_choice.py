@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spacy_dataless.dense.encoder import Encoder, Prompts
-from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.index.encoder import Encoder, Prompts
+from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.label_table import Knowledge
 

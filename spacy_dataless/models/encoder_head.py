@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.dense.scale import Scale
 from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.index.encoder import Encoder
+from spacy_dataless.index.encoder_scale import Scale
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.storage.bundle import Bundle, Part
 

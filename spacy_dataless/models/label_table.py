@@ -11,13 +11,13 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.dense.term_vectors import TermVectors
 from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.foreign import noticing_other_languages
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import unit_rows, unit_vectors
 from spacy_dataless.index.concepts import ConceptIndex
+from spacy_dataless.index.encoder import Encoder
+from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Decision, Mode

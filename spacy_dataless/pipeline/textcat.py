@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.training import Example
 from typing_extensions import Self
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
+from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.dense_choice import DenseChoice

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix

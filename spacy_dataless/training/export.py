@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from spacy_dataless.dense.encoder import Encoder
+from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.encoder_head import EncoderHead

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.dense.term_vectors import TermVectors
+from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.models.label_table import Knowledge
 from spacy_dataless.models.label_terms import Bag, as_matrix
 from spacy_dataless.models.table import TermSpace

@@ -7,9 +7,9 @@ import pytest
 import spacy
 
 from spacy_dataless import DatalessError, build_index, train
-from spacy_dataless.dense.encoder import Encoder
-from spacy_dataless.dense.scale import PROBES
 from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.index.encoder import Encoder
+from spacy_dataless.index.encoder_scale import PROBES
 
 GROUPS = [["coffee", "zib", "zob", "tea"], ["bread", "quax", "quex", "oven"]]
 TEXTS = [

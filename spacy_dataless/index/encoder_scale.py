@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_dataless.dense.encoder import Encoder
+from spacy_dataless.index.encoder import Encoder
 
 # The subjects are far apart, and the texts differ in length and tone. None holds its own label.
 PROBES = {

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.dense.encoder import Encoder
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.index.encoder import Encoder
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab

@@ -22,7 +22,7 @@ from spacy_dataless.io.columns import (
 from spacy_dataless.io.json_rows import ADDED_FIELDS, cats_objects
 from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import escape_formulas, to_json, unescape_formulas
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.

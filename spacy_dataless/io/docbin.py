@@ -26,7 +26,7 @@ from spacy_dataless.io.batch import Batch, Row, in_batches
 from spacy_dataless.io.columns import find_column, same_name
 from spacy_dataless.io.json_rows import ADDED_FIELDS
 from spacy_dataless.io.streams import damaged
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 from spacy_dataless.progress import progress_bar
 
 Tokenizer = Callable[[str], Doc]

@@ -13,7 +13,7 @@ from spacy_dataless.io.batch import Batch, Row, filled_lines, in_batches
 from spacy_dataless.io.columns import choose_text_column
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
 

@@ -20,7 +20,7 @@ from spacy_dataless.io.json_rows import ADDED_FIELDS, format_json_lines
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
 from spacy_dataless.io.values import as_scores, to_cell, to_json, unescape_formulas
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 from spacy_dataless.storage.atomic import refuse_folder
 from spacy_dataless.storage.outputs import check_file
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 
 # Control characters, and those that reverse the direction of what follows.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

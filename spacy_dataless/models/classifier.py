@@ -14,9 +14,8 @@ from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
 from spacy_dataless.features.words import encoded
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.decision import Decision, Mode
+from spacy_dataless.models.decision import Decision, Mode, Predictions
 from spacy_dataless.models.encoder_head import EncoderHead
-from spacy_dataless.models.predictions import Predictions
 from spacy_dataless.models.table import Table
 from spacy_dataless.storage.bundle import Bundle, Part
 from spacy_dataless.threads import run_on_threads

@@ -24,9 +24,8 @@ from spacy_dataless.grouping import grouped
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
-from spacy_dataless.models.decision import Mode
+from spacy_dataless.models.decision import Mode, Predictions, Verdict
 from spacy_dataless.models.label_table import Knowledge
-from spacy_dataless.models.predictions import Predictions, Verdict
 from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.serialize import State
 

@@ -14,7 +14,7 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.gold import gold_labels
 from spacy_dataless.io.output import open_output, write_rows
-from spacy_dataless.models.predictions import Predictions
+from spacy_dataless.models.decision import Predictions
 
 LABELS = ('50% "off"', "-b")
 CATS = {'50% "off"': 0.25, "-b": 0.75}

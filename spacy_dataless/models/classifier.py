@@ -17,8 +17,8 @@ from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode, Predictions
 from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.table import Table
+from spacy_dataless.parallel.threads import run_on_threads
 from spacy_dataless.storage.bundle import Bundle, Part
-from spacy_dataless.threads import run_on_threads
 
 TEXT = "text"  # The field that is the document itself.
 MAX_TEXT_LENGTH = 20_000_000

@@ -1,6 +1,7 @@
 """What training reads: unlabelled documents, and labelled examples apart from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacy_dataless.io.documents import Source, source_batches
@@ -11,6 +12,21 @@ class Labelled(NamedTuple):
     texts: tuple[str, ...]  # One for each field.
     labels: tuple[str, ...]
     place: str
+    scores: Mapping[str, float] | None = None  # An oracle's, which then count in place of `labels`.
+
+
+class Question(NamedTuple):
+    position: int  # In the corpus as it was given, from 0.
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """Whom training may ask about documents of the corpus, and about how many."""
+
+    ask: Callable[[Sequence[Question]], Sequence[Labelled | None]]  # None passes.
+    budget: int
+    passed: Collection[tuple[str, ...]] = ()  # Texts not to ask about, besides the examples'.
 
 
 def unlabelled(source: Source, fields: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -24,7 +24,7 @@ from spacy_dataless.models.membership import membership
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.dataset import Dataset
-from spacy_dataless.training.documents import Labelled, labelled, unlabelled
+from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
@@ -56,6 +56,7 @@ class TrainingRequest:
     keep_encoder: bool = False
     names_given: bool = True  # Or else found in the examples.
     teacher: Teacher | None = None  # By default, the labels-only scores.
+    inquiry: Inquiry | None = None
 
 
 def read_examples(

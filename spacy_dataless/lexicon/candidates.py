@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_dataless.lexicon.runs import Runs, count_each, positions
 from spacy_dataless.lexicon.seed_mentions import Seed
-from spacy_dataless.lexicon.tokens import BREAK, Tokens
+from spacy_dataless.lexicon.tokens import BREAK, Runs, Tokens, count_each, positions
 from spacy_dataless.lexicon.words import COMMON, HYPHENS, NAME, OTHER, Words
 
 LONGEST_PHRASE = 8

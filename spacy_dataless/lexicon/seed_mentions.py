@@ -8,8 +8,8 @@ import numpy as np
 from spacy.language import Language
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.lexicon.runs import Runs
 from spacy_dataless.lexicon.seeds import claim
+from spacy_dataless.lexicon.tokens import Runs
 from spacy_dataless.lexicon.words import COMMON, Words
 
 

@@ -15,8 +15,7 @@ from spacy_dataless.lexicon.graph import PhraseGraph, build_graph
 from spacy_dataless.lexicon.growth import Category, RankedPatterns, rank_patterns
 from spacy_dataless.lexicon.mutual import grow_mutually
 from spacy_dataless.lexicon.result import Context, Lexicon, Phrase
-from spacy_dataless.lexicon.seed_mentions import Seed, locate_seeds
-from spacy_dataless.lexicon.seeds import Seeds, read_seeds
+from spacy_dataless.lexicon.seeds import Seed, Seeds, locate_seeds, read_seeds
 from spacy_dataless.lexicon.tokens import read_parsed, read_tokens
 from spacy_dataless.lexicon.words import classify_words
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_dataless.lexicon.seed_mentions import Seed
+from spacy_dataless.lexicon.seeds import Seed
 from spacy_dataless.lexicon.tokens import BREAK, Runs, Tokens, count_each, positions
 from spacy_dataless.lexicon.words import COMMON, HYPHENS, NAME, OTHER, Words
 

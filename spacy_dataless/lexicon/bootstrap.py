@@ -10,10 +10,14 @@ from spacy.tokens import Doc
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.documents import Source
 from spacy_dataless.lexicon.candidates import find_candidates
-from spacy_dataless.lexicon.components import grow_by_rote
 from spacy_dataless.lexicon.graph import PhraseGraph, build_graph
-from spacy_dataless.lexicon.growth import Category, RankedPatterns, rank_patterns
-from spacy_dataless.lexicon.mutual import grow_mutually
+from spacy_dataless.lexicon.growth import (
+    Category,
+    RankedPatterns,
+    grow_by_rote,
+    grow_mutually,
+    rank_patterns,
+)
 from spacy_dataless.lexicon.result import Context, Lexicon, Phrase
 from spacy_dataless.lexicon.seeds import Seed, Seeds, locate_seeds, read_seeds
 from spacy_dataless.lexicon.tokens import read_parsed, read_tokens

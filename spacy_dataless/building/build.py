@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.building.articles import article_shards, declared_language
 from spacy_dataless.building.collection import Collection
 from spacy_dataless.building.distilling import MOST_PASSAGES, Neighbours, distil
 from spacy_dataless.building.inverting import invert
@@ -20,7 +21,6 @@ from spacy_dataless.index.concepts import KIND, ConceptIndex, index_bundle
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.progress import showing_progress, track
-from spacy_dataless.sources import article_shards, declared_language
 from spacy_dataless.storage.bundle import is_intact_part
 from spacy_dataless.storage.outputs import OutputFolder
 from spacy_dataless.storage.spill import open_spill

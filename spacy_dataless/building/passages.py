@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from spacy_dataless.sources import Article
+from spacy_dataless.building.pages import Article
 
 _PASSAGE_WORDS = 20
 _FEWEST_WORDS = 9

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.building.pages import ArticleShard
 from spacy_dataless.building.passages import passages_of
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy, is_topical
 from spacy_dataless.features.foreign import noticing_other_languages
 from spacy_dataless.features.languages import require_segmented
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.sources import ArticleShard
 
 _EARLY_WORDS = 100_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 20, 300

@@ -47,8 +47,8 @@ def index(
         checked_output(output, sources, force)
         for module in ("filelock", "requests", "mwparserfromhell"):
             import_extra(module, extra="wikipedia", purpose="Indexing a Wikipedia")
-        from spacy_dataless.sources.download import PUBLISHER, download_wikipedia
-        from spacy_dataless.sources.editions import wikipedia_language
+        from spacy_dataless.building.wikipedia.download import PUBLISHER, download_wikipedia
+        from spacy_dataless.building.wikipedia.editions import wikipedia_language
 
         sources += download_wikipedia(wikipedia, mirror=mirror or PUBLISHER)
         lang = lang or wikipedia_language(wikipedia)

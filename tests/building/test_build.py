@@ -9,9 +9,9 @@ import pytest
 
 from spacy_dataless import DatalessError, build_index
 from spacy_dataless.building import build, inverting
+from spacy_dataless.building.pages import Article, Pages, Redirect
 from spacy_dataless.features.analyzer import is_topical
 from spacy_dataless.index import concepts as index_module
-from spacy_dataless.sources import Article, Pages, Redirect
 from spacy_dataless.storage import bundle
 from spacy_dataless.storage.spill import SpilledArray
 

@@ -13,10 +13,10 @@ import requests
 from filelock import FileLock, Timeout
 from requests.adapters import HTTPAdapter, Retry
 
+from spacy_dataless.building.wikipedia.editions import database_name
+from spacy_dataless.building.wikipedia.releases import TIMEOUT_SECONDS, DumpFile, newest_release
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.sources.editions import database_name
-from spacy_dataless.sources.releases import TIMEOUT_SECONDS, DumpFile, newest_release
 from spacy_dataless.storage.atomic import atomic_file
 from spacy_dataless.storage.provenance import CACHE_VARIABLE, cache_folder
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from spacy_dataless.building.wikipedia.editions import database_name, wikipedia_language
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.sources.editions import database_name, wikipedia_language
 
 FileLock = pytest.importorskip("filelock").FileLock
-download = pytest.importorskip("spacy_dataless.sources.download")
+download = pytest.importorskip("spacy_dataless.building.wikipedia.download")
 
 OLD, NEW = random.Random(1).randbytes(300_000), random.Random(2).randbytes(300_000)
 CUT = 2 * 65536

@@ -5,8 +5,9 @@ import pickle
 
 import pytest
 
+from spacy_dataless.building.articles import article_shards, declared_language
+from spacy_dataless.building.pages import Article
 from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.sources import Article, article_shards, declared_language
 
 ARTICLES = [Article("Café", "Coffee, and crème brûlée."), Article("1984", "A year.")]
 LINES = (
@@ -90,7 +91,7 @@ def test_rows_are_the_users_own_unless_they_say_otherwise(tmp_path):
     ],
 )
 def test_a_bad_row_is_named_by_file_and_line(tmp_path, monkeypatch, row, cause):
-    monkeypatch.setattr("spacy_dataless.sources.pages.SHARD_BYTES", 20)
+    monkeypatch.setattr("spacy_dataless.building.pages.SHARD_BYTES", 20)
     with pytest.raises(DatalessError, match=rf"a\.jsonl, line 4: .*{cause}"):
         read(write(tmp_path / "a.jsonl", f"{LINES}\n{row}"))
 

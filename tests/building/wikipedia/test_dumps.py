@@ -5,8 +5,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from spacy_dataless.building.articles import article_shards, declared_language
+from spacy_dataless.building.pages import Article, Redirect
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.sources import Article, Redirect, article_shards, declared_language
 
 pytest.importorskip("mwparserfromhell")
 
@@ -66,8 +67,8 @@ def read(path, data):
 def test_only_articles_and_redirects_are_read(tmp_path, monkeypatch, name, data, small_shards):
     if small_shards:
         monkeypatch.setattr("spacy_dataless.io.streams.BLOCK_BYTES", 700)
-        monkeypatch.setattr("spacy_dataless.sources.pages.SHARD_BYTES", 700)
-        monkeypatch.setattr("spacy_dataless.sources.multistream._COMPRESSED_SHARD_BYTES", 101)
+        monkeypatch.setattr("spacy_dataless.building.pages.SHARD_BYTES", 700)
+        monkeypatch.setattr("spacy_dataless.building.wikipedia.dumps._COMPRESSED_SHARD_BYTES", 101)
     shards = read(tmp_path / name, data)
     assert (len(shards) > 1) == small_shards
     assert [article for pages in shards for article in pages.articles] == [

@@ -12,8 +12,8 @@ from typing import Any
 from mwparserfromhell.parser import CTokenizer, tokens, use_c
 from mwparserfromhell.parser.tokenizer import Tokenizer
 
+from spacy_dataless.building.wikipedia.selection import Outline
 from spacy_dataless.collector import collector_paused
-from spacy_dataless.sources.selection import Outline
 
 _Tokens = Iterator[Any]
 

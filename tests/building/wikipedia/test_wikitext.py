@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 pytest.importorskip("mwparserfromhell")
 
-from spacy_dataless.sources.wikitext import outline
+from spacy_dataless.building.wikipedia.wikitext import outline
 
 HIDDEN = frozenset({"file", "category", "категория"})
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_dataless.sources.selection import Outline, is_concept, outline_of_plain_text
+from spacy_dataless.building.wikipedia.selection import Outline, is_concept, outline_of_plain_text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Wikipedia as a source of articles: downloading its dumps, and reading them."""

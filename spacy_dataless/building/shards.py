@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.building.distill import passages_of
 from spacy_dataless.building.pages import ArticleShard
-from spacy_dataless.building.passages import passages_of
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy, is_topical
 from spacy_dataless.features.foreign import noticing_other_languages

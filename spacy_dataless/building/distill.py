@@ -4,15 +4,31 @@ Ridge regression maps passages' TF-IDF vectors to their embeddings, and pulls ea
 the embedding of its own word. The encoder is needed for the build alone.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from spacy_dataless.building.pages import Article
 from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
+
+_PASSAGE_WORDS = 20
+_FEWEST_WORDS = 9
+_STRIDE_WORDS = 160
+_MOST_WORDS = 1000
+_MOST_CHARACTERS = 400  # For text without spaces.
+
+
+def passages_of(articles: Iterable[Article]) -> Iterator[str]:
+    for article in articles:
+        yield article.title
+        words = article.text.split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
+        for start in range(0, len(words) - _FEWEST_WORDS + 1, _STRIDE_WORDS):
+            yield " ".join(words[start : start + _PASSAGE_WORDS])[:_MOST_CHARACTERS]
+
 
 MOST_PASSAGES = 400_000
 _DIMENSIONS = 256

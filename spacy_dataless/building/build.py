@@ -8,10 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.building.articles import article_shards, declared_language
-from spacy_dataless.building.collection import Collection
+from spacy_dataless.building.collection import Collection, ShardSettings, count_shard
 from spacy_dataless.building.distill import MOST_PASSAGES, Neighbours, distil
 from spacy_dataless.building.inverting import invert
-from spacy_dataless.building.shards import ShardSettings, count_shard
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.merging import renumbered

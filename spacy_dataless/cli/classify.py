@@ -27,7 +27,7 @@ def classify(
     force: options.Force = False,
 ) -> None:
     """Write each input row with its prediction and cats added."""
-    from spacy_dataless.classifying import classify_corpus
+    from spacy_dataless.io.classifying import classify_corpus
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import open_output, refuse_inputs
 

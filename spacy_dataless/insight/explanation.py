@@ -1,4 +1,4 @@
-"""Why one label is ahead of another: each word's exact share of the lead."""
+"""Why one label is ahead of another: each word's exact share of the lead, and its concepts."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,12 +8,119 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.words import encoded
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.insight.concepts import Concept, concepts_behind
-from spacy_dataless.insight.contrast import choose_contrast
 from spacy_dataless.insight.rendering import excerpt, render
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, Fields
+from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.table import Table
+from spacy_dataless.ranking import ranked, strongest
+
+
+class Contrast(NamedTuple):
+    """`label` leads `against` by `raw @ direction + offset`. None stands for no label."""
+
+    label: str | None
+    against: str | None
+    direction: np.ndarray  # classes
+    offset: float
+    topic: str  # The keywords of the class that stands for `label`.
+
+
+def choose_contrast(
+    decision: Decision, raw: np.ndarray, label: str | None, against: str | None
+) -> Contrast:
+    """`raw` is one text's class scores. A parent competes by its best class, as it is scored."""
+    labels, mode = decision.labels, decision.mode
+    if not mode.exclusive_classes and label in labels.complements and against is None:
+        flipped = choose_contrast(decision, raw, labels.complements[label], None)
+        return Contrast(label, flipped.label, -flipped.direction, -flipped.offset, "")
+    # "None of these" competes as one more class, which always scores the threshold.
+    none = len(raw)
+    cut = mode.cut if mode.may_reject else 0.0
+    scores = np.append(raw, cut if mode.may_reject else -np.inf)
+    names = (*labels.class_names, labels.fallback)
+
+    def best(candidates: np.ndarray) -> int:
+        places = np.flatnonzero(candidates)
+        return int(places[scores[places].argmax()]) if len(places) else none
+
+    theirs = np.ones(none + 1, bool) if against is None else _members(labels, against)
+    if label is None:
+        first = best(theirs if against is None else ~theirs)
+        label, ours = names[first], np.arange(none + 1) == first
+    else:
+        ours = _members(labels, label)
+    if against is not None and np.array_equal(ours, theirs):
+        raise DatalessError(f"{label!r} and {against!r} are one answer. Compare two that differ.")
+    if (ours & ~theirs).any():
+        ours = ours & ~theirs
+    first = best(ours)
+    independent = against is None and first != none and not mode.exclusive_classes
+    second = none if independent else best(theirs & ~ours)
+
+    rivalry = 0.0 if mode.exclusive_classes else decision.rivalry
+    direction, offset = np.zeros(none), 0.0
+    for side, sign in ((first, 1), (second, -1)):
+        if side == none:
+            offset += sign * cut
+        else:
+            direction[side] += sign * (1 + rivalry)
+            direction[raw.argmax()] -= sign * rivalry
+    topic = "" if first == none else " ".join(labels.classes[first].keywords)
+    return Contrast(label, names[second] if against is None else against, direction, offset, topic)
+
+
+def _members(labels: LabelSet, name: str) -> np.ndarray:
+    """Which classes, and lastly the fallback, a label stands for."""
+    path = next(path for path, label in labels.by_path.items() if label.name == name)
+    under = [label.path[: len(path)] == path for label in labels.classes]
+    return np.array([*under, name == labels.fallback])
+
+
+_TERMS_A_SIDE = 30
+_CONTEXT_POWER = 4
+_TOPIC_WEIGHT = 1.0
+
+
+class Concept(NamedTuple):
+    title: str
+    share: float
+
+
+def concepts_behind(
+    index: ConceptIndex | None, terms: np.ndarray, shares: np.ndarray, topic: str, count: int
+) -> list[Concept]:
+    """Each of the weightiest terms divides its share among its concepts; the largest sums.
+
+    It favours the concepts that the other terms of its side, and the words of `topic`, point to
+    as well, which picks the sense in which it is used. A table's first terms are its index's.
+    """
+    if index is None:
+        return []
+    shares = np.where(terms < len(index.idf), shares, 0)
+    named = index.postings.rows(index.vocabulary.count_encoded(encoded([topic]), 1).indices)
+    on_topic = np.bincount(named.indices, named.data, index.postings.concept_count)
+    peak = on_topic[named.indices].max(initial=0) or 1
+    ids, parts = [np.empty(0, int)], [np.empty(0)]
+    for sign in (1, -1):
+        side = strongest(sign * shares, _TERMS_A_SIDE)
+        if len(side):
+            rows = index.postings.rows(terms[side])
+            lengths = np.diff(rows.indptr)
+            own = np.repeat(shares[side].astype(np.float64), lengths)
+            context = np.bincount(rows.indices, own / own[0] * rows.data)[rows.indices]
+            context *= 1 + _TOPIC_WEIGHT * on_topic[rows.indices] / peak
+            pull = rows.data * context**_CONTEXT_POWER
+            ids.append(rows.indices)
+            parts.append(own * pull / np.repeat(np.add.reduceat(pull, rows.indptr[:-1]), lengths))
+    found = np.concatenate(ids)
+    sums = np.bincount(found, np.concatenate(parts))
+    ahead = np.flatnonzero(sums > 0)
+    titles = index.titles
+    return [Concept(titles[ahead[at]], float(sums[ahead[at]])) for at in ranked(sums[ahead], count)]
+
 
 _CONCEPTS = 6
 _FAINTEST_MARK = 0.08
@@ -132,7 +239,7 @@ def explain_batch(
     )
     raw, evidence = classifier.raw_scores(fields)
     tables = {name: table for name, table in classifier.tables.items() if name in fields}
-    readings = {name: _Reading(table, fields, name) for name, table in tables.items()}
+    weighted = {name: _WeightedField(table, fields, name) for name, table in tables.items()}
     for row, prediction in enumerate(classifier.decision(raw, evidence).best_labels()):
         texts = {name: fields[name][row] for name in tables}
         if not evidence[row]:
@@ -141,10 +248,10 @@ def explain_batch(
         contrast = choose_contrast(classifier.decision, raw[row], label, against)
         score, baseline = float(raw[row] @ contrast.direction) + contrast.offset, contrast.offset
         words, terms, shares = [], [np.empty(0, int)], [np.empty(0)]
-        for name, reading in readings.items():
-            if reading.has_evidence(row):
+        for name, field in weighted.items():
+            if field.has_evidence(row):
                 baseline += float(tables[name].bias @ contrast.direction)
-                own_terms, own_shares, own_words = reading.divide(row, contrast.direction)
+                own_terms, own_shares, own_words = field.divide(row, contrast.direction)
                 terms.append(own_terms)
                 shares.append(own_shares)
                 words += own_words
@@ -159,7 +266,7 @@ def explain_batch(
         )
 
 
-class _Reading:
+class _WeightedField:
     """One field of a batch, as its table weighs it."""
 
     def __init__(self, table: Table, fields: Fields, field: str) -> None:

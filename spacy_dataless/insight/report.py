@@ -10,7 +10,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
 from spacy_dataless.insight.charts import round_charts
-from spacy_dataless.insight.concepts import concepts_behind
+from spacy_dataless.insight.explanation import concepts_behind
 from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey

@@ -14,8 +14,7 @@ import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.insight.concepts import concepts_behind
-from spacy_dataless.insight.explanation import explain
+from spacy_dataless.insight.explanation import concepts_behind, explain
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
 from spacy_dataless.models.decision import Decision, Mode

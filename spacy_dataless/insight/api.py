@@ -5,8 +5,8 @@ from pathlib import Path
 from spacy.language import Language
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.insight.label_review import LabelReview, review
 from spacy_dataless.insight.report import Report
-from spacy_dataless.insight.review import LabelReview, review
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source

@@ -1,4 +1,4 @@
-"""Finding a Wikipedia's newest dump, and downloading it into a cache. Only this uses the network."""
+"""Finding and downloading a Wikipedia's newest dump. Nothing else uses the network."""
 
 import errno
 import hashlib

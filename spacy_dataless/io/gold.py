@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -11,13 +11,14 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.values import as_scores, from_json, to_cell, unescape_formulas
 
-_GOLD_THRESHOLD = 0.5
+GOLD_THRESHOLD = 0.5
+AUDIT = "audit"  # The `purpose` of a row that is held out from training.
 
 
 def gold_labels(batch: Batch) -> list[tuple[str, ...] | None]:
     """Each row's labels from `label`, `labels` or gold `cats`; None where it gives none."""
     return [
-        tuple(name for name in gold if gold[name] >= _GOLD_THRESHOLD)
+        tuple(name for name in gold if gold[name] >= GOLD_THRESHOLD)
         if isinstance(gold, dict)
         else gold
         for gold in _gold(batch)
@@ -27,6 +28,26 @@ def gold_labels(batch: Batch) -> list[tuple[str, ...] | None]:
 def gold_cats(batch: Batch) -> list[dict[str, float] | None]:
     """Each row's gold `cats`, zeros included; None where its gold, if any, is a list of names."""
     return [gold if isinstance(gold, dict) else None for gold in _gold(batch)]
+
+
+def oracle_scores(
+    batch: Batch, labels: Sequence[tuple[str, ...] | None]
+) -> list[dict[str, float] | None]:
+    """Each row's `scores` from an oracle; None where someone has corrected its labels since."""
+    found = []
+    for oracle, cell, names in zip(
+        batch.column("oracle"), batch.column("scores"), labels, strict=True
+    ):
+        given = as_scores(cell) if oracle and names is not None else None
+        scores = {name: float(score) for name, score in (given or {}).items() if score is not None}
+        found.append(scores if scores and _agree(names or (), scores) else None)
+    return found
+
+
+def _agree(names: tuple[str, ...], scores: Mapping[str, float]) -> bool:
+    likely = {name for name, score in scores.items() if score >= GOLD_THRESHOLD}
+    is_best = len(names) == 1 and scores.get(names[0]) == max(scores.values())
+    return is_best or set(names) == likely
 
 
 def _gold(batch: Batch) -> list[tuple[str, ...] | dict[str, float] | None]:
@@ -53,8 +74,8 @@ def _names(value: Any, *, several: bool) -> tuple[str, ...] | None:
     if isinstance(value, str):
         value = _cell(unescape_formulas([value])[0].strip(), several=several)
     if isinstance(value, list | tuple):
-        return tuple(dict.fromkeys(filter(None, map(_name, value))))
-    name = _name(value)
+        return tuple(dict.fromkeys(filter(None, map(label_name, value))))
+    name = label_name(value)
     return (name,) if name else None
 
 
@@ -69,7 +90,7 @@ def _cell(cell: str, *, several: bool) -> Any:
     return cell
 
 
-def _name(value: Any) -> str:
+def label_name(value: Any) -> str:
     if isinstance(value, Mapping | list | tuple):
         raise TypeError(f"{to_cell(value)[:60]} is not a label's name")
     if isinstance(value, float) and value.is_integer():

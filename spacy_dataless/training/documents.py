@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacy_dataless.io.documents import Source, source_batches
-from spacy_dataless.io.gold import gold_labels
+from spacy_dataless.io.gold import AUDIT, gold_labels, oracle_scores
 
 
 class Labelled(NamedTuple):
@@ -36,9 +36,14 @@ def unlabelled(source: Source, fields: Sequence[str]) -> Iterator[tuple[str, ...
 
 
 def labelled(source: Source, fields: Sequence[str]) -> Iterator[Labelled]:
-    """The rows that have labels. Others are passed over, as in a half-corrected export."""
+    """The rows that have labels. Others are passed over, as in a half-corrected export.
+
+    So are an audit's rows: a model that had learned from them could not be scored on them.
+    """
     for batch in source_batches(source, fields, noun="Example"):
         texts = zip(*batch.named_texts(fields).values(), strict=True)
-        for row, (text, labels) in enumerate(zip(texts, gold_labels(batch), strict=True)):
-            if labels is not None:
-                yield Labelled(text, labels, batch.place(row))
+        gold = gold_labels(batch)
+        rows = zip(texts, gold, oracle_scores(batch, gold), batch.column("purpose"), strict=True)
+        for row, (text, labels, scores, purpose) in enumerate(rows):
+            if labels is not None and purpose != AUDIT:
+                yield Labelled(text, labels, batch.place(row), scores)

@@ -1,0 +1,1 @@
+"""Oracles, the file of their answers, and the audit."""

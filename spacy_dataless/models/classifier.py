@@ -16,6 +16,7 @@ from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode, Predictions
 from spacy_dataless.models.encoder_head import EncoderHead
+from spacy_dataless.models.example_hashes import NO_EXAMPLES, ExampleHashes
 from spacy_dataless.models.table import Table
 from spacy_dataless.parallel.threads import run_on_threads
 from spacy_dataless.storage.bundle import Bundle, Part
@@ -37,6 +38,7 @@ class Classifier:
     decision: Decision
     tables: Mapping[str, Table]  # By the field that each one reads.
     head: EncoderHead | None = None
+    examples: ExampleHashes = NO_EXAMPLES  # So that it is never scored on them.
 
     @property
     def labels(self) -> LabelSet:
@@ -124,7 +126,7 @@ class Classifier:
             "tables": [],
             "encoder": None,
         }
-        parts: dict[str, Part] = {}
+        parts = self.examples.saved(self.labels)
         for number, (field, table) in enumerate(self.tables.items()):
             table_settings, table_parts = table.saved(f"table{number}-")
             settings["tables"].append({"field": field, **table_settings})
@@ -143,7 +145,8 @@ class Classifier:
             for number, table in enumerate(settings["tables"])
         }
         head = EncoderHead.restore(settings["encoder"], bundle) if settings["encoder"] else None
-        return cls(Decision(labels, mode, settings["rivalry"]), tables, head)
+        decision = Decision(labels, mode, settings["rivalry"])
+        return cls(decision, tables, head, ExampleHashes.restore(bundle, labels))
 
 
 def most_at_once(label_count: int) -> int:

@@ -18,6 +18,7 @@ from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.encoder_head import encode_labels
+from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
 from spacy_dataless.models.label_terms import LabelTerms
 from spacy_dataless.models.membership import membership
@@ -162,7 +163,8 @@ def train_classifier(
         "backed_off": round(drifted, 2),
         **outcome.findings,
     }
-    return classifier, record
+    hashes = ExampleHashes.of(((each.texts, each.labels) for each in request.examples), labels)
+    return replace(classifier, examples=hashes), record
 
 
 def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | None:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.building.articles import article_shards, declared_language
 from spacy_dataless.building.collection import Collection, ShardSettings, count_shard
-from spacy_dataless.building.distill import MOST_PASSAGES, Neighbours, distil
+from spacy_dataless.building.distill import PASSAGES, Neighbours, distil
 from spacy_dataless.building.inverting import invert
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
@@ -77,7 +77,7 @@ def build_index(
         vocabulary = Vocabulary(policy, terms)
         vectors = neighbours = None
         if teacher:
-            passages = collection.sample_passages(MOST_PASSAGES)
+            passages = collection.sample_passages(PASSAGES.most)
             weights = weigh(vocabulary.count(passages), idf)
             vectors = distil(teacher, passages, weights, words)
             neighbours = Neighbours(vectors, articles(), frequencies)

@@ -20,7 +20,20 @@ from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
 
-_EARLY_WORDS = 100_000
+
+@dataclass(frozen=True)
+class CollectionRule:
+    title_repeats: int = 3  # A word of a title or a redirect counts as so many of the text's.
+    fewest_articles: int = 3  # A term in fewer is rare.
+    most_rare_terms: int = 100_000  # Rare terms are kept if there are no more than this.
+    # The index's cache of spellings is warmed from the first words of the first shards.
+    early_words: int = 100_000
+    early_shards: int = 8
+    most_forms: int = 120_000  # It holds the commonest,
+    capitalised_forms: int = 45_000  # and so many of them with a capital too.
+
+
+RULE = CollectionRule()
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 20, 300
 
 
@@ -73,7 +86,7 @@ def count_shard(settings: ShardSettings, shard: ArticleShard) -> CountedShard:
         redirect_targets=_title_keys(redirect.target for redirect in pages.redirects),
         redirect_counts=counts[2 * articles :],
         passages=list(passages_of(pages.articles)) if with_passages else [],
-        early_words=vocabulary.lookup.stemmed[:_EARLY_WORDS],
+        early_words=vocabulary.lookup.stemmed[: RULE.early_words],
     )
 
 
@@ -82,12 +95,6 @@ def _title_keys(titles: Iterable[str]) -> np.ndarray:
     encoded = (title.encode(errors="replace") for title in titles)
     digests = b"".join(hashlib.blake2b(title, digest_size=8).digest() for title in encoded)
     return np.frombuffer(digests, np.uint64)
-
-
-_TITLE_REPEATS = 3
-_FEWEST_ARTICLES = 3
-_MOST_RARE_TERMS = 100_000
-_SHARDS_FOR_FORMS, _MOST_FORMS, _CAPITALISED_FORMS = 8, 120_000, 45_000
 
 
 class Collection:
@@ -103,14 +110,14 @@ class Collection:
         with progress_bar("Reading", unit="articles") as bar:
             for shard in shards:
                 ids = self.terms.add(shard.terms, shard.spellings)
-                counts = shard.text_counts + _TITLE_REPEATS * shard.title_counts
+                counts = shard.text_counts + RULE.title_repeats * shard.title_counts
                 self._counts.append(spill.matrix(renumbered(counts, ids, len(self.terms))))
                 redirects = spill.matrix(renumbered(shard.redirect_counts, ids, len(self.terms)))
                 self._redirects.append((spill.array(shard.redirect_targets), redirects))
                 passages = "\0".join(shard.passages).encode(errors="replace")
                 self._passages.append(spill.array(np.frombuffer(passages, np.uint8)))
                 self._passage_count += len(shard.passages)
-                if len(self._counts) <= _SHARDS_FOR_FORMS:
+                if len(self._counts) <= RULE.early_shards:
                     self._words.update(shard.early_words)
                 self.titles += shard.titles
                 own.append(shard.own)
@@ -157,20 +164,20 @@ class Collection:
             np.add.at(frequencies, counts.indices, 1)
             from_own = np.repeat(own[: counts.shape[0]], np.diff(counts.indptr))
             in_own[counts.indices[from_own]] = True
-            prominent[counts.indices[from_own & (counts.data >= _TITLE_REPEATS)]] = True
+            prominent[counts.indices[from_own & (counts.data >= RULE.title_repeats)]] = True
             own = own[counts.shape[0] :]
-        kept = frequencies >= _FEWEST_ARTICLES
+        kept = frequencies >= RULE.fewest_articles
         # Rare terms are noise in an encyclopaedia, but the point of a glossary.
         for candidates in (frequencies > 0, in_own, prominent):
-            if np.count_nonzero(candidates & ~kept) <= _MOST_RARE_TERMS or not kept.any():
+            if np.count_nonzero(candidates & ~kept) <= RULE.most_rare_terms or not kept.any():
                 kept |= candidates
                 break
         return np.flatnonzero(kept), frequencies[kept]
 
     def common_words(self) -> list[str]:
-        words = [word for word, _ in self._words.most_common(_MOST_FORMS)]
+        words = [word for word, _ in self._words.most_common(RULE.most_forms)]
         # Headlines capitalise what an encyclopaedia does not.
-        return words + [word.capitalize() for word in words[:_CAPITALISED_FORMS]]
+        return words + [word.capitalize() for word in words[: RULE.capitalised_forms]]
 
     def sample_passages(self, most: int) -> list[str]:
         stride = -(-self._passage_count // most)
@@ -192,5 +199,5 @@ class Collection:
             (mentions.data, (np.concatenate(owners)[mentions.row], mentions.col)),
             shape=(len(concepts), len(self.terms)),
         )
-        aliases.data[:] = _TITLE_REPEATS  # Forty spellings of a name are not forty mentions.
+        aliases.data[:] = RULE.title_repeats  # Forty spellings of a name are not forty mentions.
         return aliases

@@ -5,6 +5,7 @@ the embedding of its own word. The encoder is needed for the build alone.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,27 +16,39 @@ from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
 
-_PASSAGE_WORDS = 20
-_FEWEST_WORDS = 9
-_STRIDE_WORDS = 160
-_MOST_WORDS = 1000
-_MOST_CHARACTERS = 400  # For text without spaces.
+
+@dataclass(frozen=True)
+class PassageRule:
+    words: int = 20  # A passage has so many,
+    fewest_words: int = 9  # or, at the end of an article, at least so many.
+    most_characters: int = 400  # For text without spaces.
+    stride: int = 160  # One starts every so many words,
+    leading_words: int = 1000  # among an article's first.
+    most: int = 400_000  # In all. They are sampled evenly.
+
+
+@dataclass(frozen=True)
+class DistillationRule:
+    dimensions: int = 256  # The encoder's principal ones.
+    ridge: float = 2.0  # The pull toward the embedding of a term's own word.
+    iterations: int = 8  # Of conjugate gradients.
+    steps_per_deviation: int = 4  # The resolution of the int8 vectors.
+    # A term has as many neighbours as it has articles, within these bounds.
+    fewest_neighbours: int = 5
+    most_neighbours: int = 300
+
+
+PASSAGES, RULE = PassageRule(), DistillationRule()
 
 
 def passages_of(articles: Iterable[Article]) -> Iterator[str]:
     for article in articles:
         yield article.title
-        words = article.text.split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
-        for start in range(0, len(words) - _FEWEST_WORDS + 1, _STRIDE_WORDS):
-            yield " ".join(words[start : start + _PASSAGE_WORDS])[:_MOST_CHARACTERS]
+        words = article.text.split(maxsplit=PASSAGES.leading_words)[: PASSAGES.leading_words]
+        for start in range(0, len(words) - PASSAGES.fewest_words + 1, PASSAGES.stride):
+            yield " ".join(words[start : start + PASSAGES.words])[: PASSAGES.most_characters]
 
 
-MOST_PASSAGES = 400_000
-_DIMENSIONS = 256
-_RIDGE = 2.0
-_ITERATIONS = 8
-_STEPS_PER_DEVIATION = 4
-_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 300
 _TERMS_AT_ONCE = 500
 
 
@@ -46,12 +59,12 @@ def distil(
     encoder.trade_precision_for_speed()
     targets, prior = encoder.encode(passages), encoder.encode([word.lower() for word in words])
     targets -= targets.mean(axis=0)
-    axes = np.linalg.eigh(targets.T @ targets).eigenvectors[:, ::-1][:, :_DIMENSIONS]
+    axes = np.linalg.eigh(targets.T @ targets).eigenvectors[:, ::-1][:, : RULE.dimensions]
     targets, prior = targets @ axes, (prior - prior.mean(axis=0)) @ axes
     guess = weights @ prior
     scale = _ratio(np.vdot(guess, targets), np.vdot(guess, guess))
     vectors = scale * prior + _ridge(weights, targets - scale * guess)
-    steps = _ratio(vectors * _STEPS_PER_DEVIATION, vectors.std())
+    steps = _ratio(vectors * RULE.steps_per_deviation, vectors.std())
     return np.rint(steps).clip(-127, 127).astype(np.int8)
 
 
@@ -63,7 +76,7 @@ class Neighbours:
     ) -> None:
         self._terms = vectors.astype(np.float32)
         self._concepts = np.concatenate([unit_vectors(block @ self._terms) for block in articles])
-        self._counts = frequencies.clip(_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS)
+        self._counts = frequencies.clip(RULE.fewest_neighbours, RULE.most_neighbours)
 
     def __call__(self, first: int, last: int) -> csr_array:
         concepts, weights = [], []
@@ -81,12 +94,12 @@ class Neighbours:
 def _ridge(inputs: csr_array, targets: np.ndarray) -> np.ndarray:
     """Preconditioned conjugate gradients, on all columns at once (scipy's takes one)."""
     transposed = inputs.T.tocsr()
-    diagonal = inputs.power(2).sum(axis=0)[:, None] + np.float32(_RIDGE)
+    diagonal = inputs.power(2).sum(axis=0)[:, None] + np.float32(RULE.ridge)
     residual = transposed @ targets
     solution, direction = np.zeros_like(residual), residual / diagonal
     size = (residual * direction).sum(axis=0)
-    for _ in track(range(_ITERATIONS), "Fitting vectors", unit="steps", total=_ITERATIONS):
-        image = transposed @ (inputs @ direction) + _RIDGE * direction
+    for _ in track(range(RULE.iterations), "Fitting vectors", unit="steps", total=RULE.iterations):
+        image = transposed @ (inputs @ direction) + RULE.ridge * direction
         step = _ratio(size, (direction * image).sum(axis=0))
         solution += step * direction
         residual -= step * image

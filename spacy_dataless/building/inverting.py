@@ -1,6 +1,7 @@
 """From weighted articles to each term's strongest concepts, a block of terms at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +14,14 @@ from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.spill import Spill
 
-CONCEPTS_PER_TERM = 1000
-_NEIGHBOUR_WEIGHT = 0.55
+
+@dataclass(frozen=True)
+class PruningRule:
+    concepts_per_term: int = 1000  # A term keeps its strongest.
+    neighbour_weight: float = 0.55  # Of concepts that are near a term, beside those that use it.
+
+
+RULE = PruningRule()
 _BLOCK_WEIGHTS = 1 << 21
 _ENTRY = np.dtype([("term", np.int32), ("concept", np.int32), ("weight", np.float32)])
 
@@ -62,15 +69,15 @@ def _encode_block(block: tuple[np.ndarray, int, csr_array | None]) -> Postings:
     matrix = _pruned(csr_array(content, shape=(terms.max() + 1, concept_count)))
     if neighbours is not None:
         # Neighbours sharpen a row's peak, so the root can afford to flatten the rest.
-        matrix = _pruned(unit_rows(matrix.sqrt()) + _NEIGHBOUR_WEIGHT * unit_rows(neighbours))
+        matrix = _pruned(unit_rows(matrix.sqrt()) + RULE.neighbour_weight * unit_rows(neighbours))
     return Postings.encode(matrix)
 
 
 def _pruned(matrix: csr_array) -> csr_array:
-    for term in np.flatnonzero(np.diff(matrix.indptr) > CONCEPTS_PER_TERM):
+    for term in np.flatnonzero(np.diff(matrix.indptr) > RULE.concepts_per_term):
         weights = matrix.data[matrix.indptr[term] : matrix.indptr[term + 1]]
         dropped = np.ones(len(weights), bool)
-        dropped[strongest(weights, CONCEPTS_PER_TERM)] = False
+        dropped[strongest(weights, RULE.concepts_per_term)] = False
         weights[dropped] = 0
     matrix.eliminate_zeros()
     return matrix

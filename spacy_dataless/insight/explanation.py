@@ -18,6 +18,17 @@ from spacy_dataless.models.table import Table
 from spacy_dataless.ranking import ranked, strongest
 
 
+@dataclass(frozen=True)
+class ConceptRule:
+    terms_a_side: int = 30  # The weightiest for the label, and against it, that are traced.
+    context_power: int = 4  # How strongly the other terms choose among a term's concepts.
+    topic_weight: float = 1.0  # The most that the label's own words add to a concept's context.
+    shown: int = 6
+
+
+RULE = ConceptRule()
+
+
 class Contrast(NamedTuple):
     """`label` leads `against` by `raw @ direction + offset`. None stands for no label."""
 
@@ -79,11 +90,6 @@ def _members(labels: LabelSet, name: str) -> np.ndarray:
     return np.array([*under, name == labels.fallback])
 
 
-_TERMS_A_SIDE = 30
-_CONTEXT_POWER = 4
-_TOPIC_WEIGHT = 1.0
-
-
 class Concept(NamedTuple):
     title: str
     share: float
@@ -105,14 +111,14 @@ def concepts_behind(
     peak = on_topic[named.indices].max(initial=0) or 1
     ids, parts = [np.empty(0, int)], [np.empty(0)]
     for sign in (1, -1):
-        side = strongest(sign * shares, _TERMS_A_SIDE)
+        side = strongest(sign * shares, RULE.terms_a_side)
         if len(side):
             rows = index.postings.rows(terms[side])
             lengths = np.diff(rows.indptr)
             own = np.repeat(shares[side].astype(np.float64), lengths)
             context = np.bincount(rows.indices, own / own[0] * rows.data)[rows.indices]
-            context *= 1 + _TOPIC_WEIGHT * on_topic[rows.indices] / peak
-            pull = rows.data * context**_CONTEXT_POWER
+            context *= 1 + RULE.topic_weight * on_topic[rows.indices] / peak
+            pull = rows.data * context**RULE.context_power
             ids.append(rows.indices)
             parts.append(own * pull / np.repeat(np.add.reduceat(pull, rows.indptr[:-1]), lengths))
     found = np.concatenate(ids)
@@ -122,7 +128,6 @@ def concepts_behind(
     return [Concept(titles[ahead[at]], float(sums[ahead[at]])) for at in ranked(sums[ahead], count)]
 
 
-_CONCEPTS = 6
 _FAINTEST_MARK = 0.08
 
 
@@ -257,7 +262,7 @@ def explain_batch(
                 words += own_words
         words.sort(key=lambda word: -word.share)
         concepts = concepts_behind(
-            index, np.concatenate(terms), np.concatenate(shares), contrast.topic, _CONCEPTS
+            index, np.concatenate(terms), np.concatenate(shares), contrast.topic, RULE.shown
         )
         rest = score - baseline - sum(word.share for word in words)
         encoder = None if classifier.head is None else rest

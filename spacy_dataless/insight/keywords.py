@@ -1,6 +1,7 @@
 """Label expansion: more keywords for each class, from the index or from a corpus."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -21,17 +22,24 @@ from spacy_dataless.progress import track
 from spacy_dataless.training.strategies import as_strategy
 from spacy_dataless.training.trainer import TrainingRequest, train_classifier
 
+
+@dataclass(frozen=True)
+class KeywordRule:
+    from_index: int = 3  # The index suggests up to so many for a class.
+    nearness: float = 0.4  # Each is this near, as a share of the class's nearest word,
+    rival_nearness: float = 0.5  # and under this share as near to any other class.
+    candidates: int = 20  # A class tries so many words of a corpus,
+    most_trials: int = 3000  # and all classes so many. Each costs as much as compiling a label.
+    fewest_mentions: int = 3  # Among the class's texts.
+    # A word that the index lacks is often one writer's name or address, unless it is this common.
+    share_for_new_words: float = 0.08
+    fewest_to_train_on: int = 30  # With fewer texts, the labels-only answers are the target.
+
+
+RULE = KeywordRule()
 Keywords = Mapping[str, Sequence[str]]
 
-_FROM_INDEX = 3
-_NEARNESS, _RIVAL_NEARNESS = 0.4, 0.5
-_CANDIDATES = 20
-_MOST_TRIALS = 3000  # Each costs as much as compiling a label.
-_FEWEST_MENTIONS = 3
-_FEWEST_TO_TRAIN_ON = 30
 _TEXTS_AT_ONCE = 1000
-# A word that the index lacks is often one writer's name or address, unless it is this common.
-_SHARE_FOR_NEW_WORDS = 0.08
 
 
 def with_keywords(labels: LabelSet, keywords: Keywords) -> dict[str, list[str]]:
@@ -50,11 +58,11 @@ def index_keywords(
     for place, (name, terms) in enumerate(zip(labels.class_names, nearest, strict=True)):
         rows = table.rows(np.array(terms, np.intp))
         own, rival = rows[:, place], np.delete(rows, place, axis=1).max(axis=1, initial=0)
-        apt = (own >= _NEARNESS * own.max(initial=0)) & (rival < _RIVAL_NEARNESS * own)
+        apt = (own >= RULE.nearness * own.max(initial=0)) & (rival < RULE.rival_nearness * own)
         new = [
             t for t in compress(terms, apt) if t < len(index.idf) and index.terms[t] not in given
         ]
-        found[name] = [index.words[term] for term in new[:_FROM_INDEX]]
+        found[name] = [index.words[term] for term in new[: RULE.from_index]]
     return found
 
 
@@ -88,7 +96,7 @@ def corpus_keywords(
     kept: dict[str, list[str]] = {name: [] for name in labels.class_names}
     wanted = targets.T.astype(bool).toarray()
     current = odds(kept)
-    turns = min(max(map(len, words)), max(2, _MOST_TRIALS // len(words)))
+    turns = min(max(map(len, words)), max(2, RULE.most_trials // len(words)))
     for turn in track(range(turns), "Trying keywords", unit="rounds", total=turns):
         total = current.sum(axis=0) + mode.may_reject
         right = current.sum(axis=0, where=wanted[:-1]) + mode.may_reject * wanted[-1]
@@ -105,7 +113,7 @@ def _pseudo_labels(classifier: Classifier, knowledge: Knowledge, texts: list[str
     """Texts x classes, and a last column for texts in none."""
     labels, mode = classifier.labels, classifier.decision.mode
     usable = np.count_nonzero(classifier.raw_scores({TEXT: texts[:_TEXTS_AT_ONCE]})[1])
-    if usable >= _FEWEST_TO_TRAIN_ON and (len(labels.classes) > 1 or mode.may_reject):
+    if usable >= RULE.fewest_to_train_on and (len(labels.classes) > 1 or mode.may_reject):
         request = TrainingRequest(labels, mode, knowledge, as_strategy(None), texts)
         classifier, _ = train_classifier(request, processes=1)
     answers = [
@@ -123,13 +131,15 @@ def _telling_terms(
     present = counts.sign()
     found = (members.T @ present).tocsr()
     sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
-    fewest = np.maximum(_FEWEST_MENTIONS, _SHARE_FOR_NEW_WORDS * sizes * (found.indices >= known))
-    precision = found.data / (present.sum(axis=0)[found.indices] + _FEWEST_MENTIONS)
+    fewest = np.maximum(
+        RULE.fewest_mentions, RULE.share_for_new_words * sizes * (found.indices >= known)
+    )
+    precision = found.data / (present.sum(axis=0)[found.indices] + RULE.fewest_mentions)
     topical = np.array([is_topical(t) and len(t.encode()) > 1 for t in terms], bool)
     found.data *= (precision - sizes / counts.shape[0]) * (found.data >= fewest)
     found.data *= topical[found.indices]
-    best = top_columns(found, _CANDIDATES + max(map(len, given)))
+    best = top_columns(found, RULE.candidates + max(map(len, given)))
     return [
-        [term for term in ranked if terms[term] not in own][:_CANDIDATES]
+        [term for term in ranked if terms[term] not in own][: RULE.candidates]
         for ranked, own in zip(best, given, strict=True)
     ]

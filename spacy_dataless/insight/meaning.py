@@ -1,6 +1,7 @@
 """What labels mean before any document is read: their concepts, words and twins."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,16 @@ from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import ranked, strongest
 
-_PROFILE_TERMS = 150
-_COMMONNESS_POWER = 0.15
-_TWIN_SIMILARITY = 0.7
-_TWINS_A_LABEL = 3
+
+@dataclass(frozen=True)
+class ProfileRule:
+    terms: int = 150  # A class's profile is its strongest,
+    commonness_power: float = 0.15  # with common ones favoured by this power of their frequency.
+    twin_similarity: float = 0.7  # The cosine from which two profiles are near twins.
+    twins_a_label: int = 3  # The most that are listed.
+
+
+RULE = ProfileRule()
 _CLASSES_AT_ONCE = 128
 
 
@@ -33,11 +40,13 @@ def word_profiles(table: Table, index: ConceptIndex | None) -> csr_array:
     """Classes x terms: each class's strongest terms, with common ones favoured."""
     commonness = np.ones(len(table.vocabulary), np.float32)
     if index is not None:
-        commonness[: len(index.mass)] = (index.mass / np.median(index.mass)) ** _COMMONNESS_POWER
+        commonness[: len(index.mass)] = (
+            index.mass / np.median(index.mass)
+        ) ** RULE.commonness_power
     terms, values = [], []
     for span in _spans(table.class_count, "Reading labels"):
         for column in np.multiply(table.rows(slice(None), span).T, commonness, order="C"):
-            terms.append(strongest(column, _PROFILE_TERMS))
+            terms.append(strongest(column, RULE.terms))
             values.append(column[terms[-1]])
     content = (np.concatenate(values), np.concatenate(terms), np.cumsum([0, *map(len, terms)]))
     return unit_rows(csr_array(content, shape=(table.class_count, len(table.vocabulary))))
@@ -105,8 +114,8 @@ def near_twins(names: Sequence[str], profiles: csr_array) -> list[Twins]:
     twins, others = [], profiles.T.tocsr()
     for span in _spans(len(names), "Comparing labels"):
         alike = triu(profiles[span] @ others, k=span.start + 1, format="csr")
-        alike.data[alike.data < _TWIN_SIMILARITY] = 0
-        for row, nearest in enumerate(top_columns(alike, _TWINS_A_LABEL)):
+        alike.data[alike.data < RULE.twin_similarity] = 0
+        for row, nearest in enumerate(top_columns(alike, RULE.twins_a_label)):
             first = names[span.start + row]
             twins += [Twins(first, names[n], round(float(alike[row, n]), 3)) for n in nearest]
     return sorted(twins, key=lambda pair: -pair.similarity)

@@ -1,6 +1,7 @@
 """The runs of tokens that may be phrases: names, runs of content words, and noun chunks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,9 +9,17 @@ from spacy_dataless.lexicon.seeds import Seed
 from spacy_dataless.lexicon.tokens import BREAK, Runs, Tokens, count_each, positions
 from spacy_dataless.lexicon.words import COMMON, HYPHENS, NAME, OTHER, Words
 
-LONGEST_PHRASE = 8
-_LONGEST_PIECE = 4
-_LEAST_SHARE_BESIDE_SEEDS = 0.02
+
+@dataclass(frozen=True)
+class PhraseRule:
+    longest_phrase: int = 8  # In tokens.
+    longest_piece: int = 4  # Of a run that never recurs.
+    share_beside_seeds: float = 0.02  # Of its uses, for a word to bound phrases.
+    fewest_together: int = 3  # A stop word joins two names that come together so often,
+    alone_per_together: int = 3  # and once for every so many mentions of the rarer one.
+
+
+RULE = PhraseRule()
 # fmt: off
 _PARTICLES = {
     "of", "upon", "de", "del", "della", "di", "da", "do", "dos", "du", "des", "la", "le",
@@ -31,7 +40,7 @@ def find_candidates(tokens: Tokens, words: Words, seeds: list[Seed]) -> Runs:
             texts = np.searchsorted(tokens.text_starts, runs.starts, side="right") - 1
             runs = runs[~tokens.parsed[texts]]
         found += runs
-    return found[found.lengths <= LONGEST_PHRASE]
+    return found[found.lengths <= RULE.longest_phrase]
 
 
 def find_names(words: Words, seeds: Sequence[Runs] = ()) -> Runs:
@@ -49,7 +58,8 @@ def find_names(words: Words, seeds: Sequence[Runs] = ()) -> Runs:
     # A particle that is also a stop word ("King of France") binds only parts that keep together.
     alone = count_each(runs.keys(words.ids))
     together = count_each(Runs(runs.starts[before], runs.ends[before + 1]).keys(words.ids))
-    cohesive = (together >= 3) & (3 * together >= np.minimum(alone[before], alone[before + 1]))
+    rarer = np.minimum(alone[before], alone[before + 1])
+    cohesive = (together >= RULE.fewest_together) & (RULE.alone_per_together * together >= rarer)
     inside[gaps[cohesive | ~words.is_stop[words.ids[gaps]]]] = True
     return Runs.where(inside)
 
@@ -63,14 +73,14 @@ def _common_phrases(words: Words, seeds: list[Runs]) -> Runs:
     found = runs[recurs | (runs.lengths == 1)]
     rest = runs[~recurs & (runs.lengths > 1)]
     found_end = np.zeros((2, len(rest)), dtype=bool)
-    for length in range(_LONGEST_PIECE, 0, -1):
+    for length in range(RULE.longest_piece, 0, -1):
         heads, tails = Runs(rest.starts, rest.starts + length), Runs(rest.ends - length, rest.ends)
         for pieces, done in zip((heads, tails), found_end, strict=True):
             tried = np.flatnonzero(~done & (rest.lengths > length))
             hits = tried[_are_among(pieces[tried].keys(words.ids), known)]
             done[hits] = True
             found += pieces[hits]
-    return found + rest[~found_end.any(axis=0) & (rest.lengths <= _LONGEST_PIECE)]
+    return found + rest[~found_end.any(axis=0) & (rest.lengths <= RULE.longest_piece)]
 
 
 def _content_runs(words: Words, seeds: list[Runs]) -> Runs:
@@ -91,7 +101,7 @@ def _neighbours(words: Words, beside_seeds: list[np.ndarray]) -> np.ndarray:
     beside = [words.ids[of_seed] for of_seed in beside_seeds]
     seeds = np.bincount(np.concatenate(list(map(np.unique, beside))), minlength=len(words.texts))
     times = np.bincount(np.concatenate(beside), minlength=len(words.texts))
-    return (seeds > 1) & (words.is_stop | (times >= _LEAST_SHARE_BESIDE_SEEDS * words.counts))
+    return (seeds > 1) & (words.is_stop | (times >= RULE.share_beside_seeds * words.counts))
 
 
 def _are_among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:

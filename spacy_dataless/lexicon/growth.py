@@ -14,9 +14,36 @@ from spacy_dataless.lexicon.graph import PhraseGraph
 from spacy_dataless.models.rote import UNKNOWN, RoteModel, fit_rote
 from spacy_dataless.progress import progress_bar
 
-# What a pattern that holds a single member counts for: log2(1) would shut it out, and a small
-# corpus may have no other.
-_LONE_SUPPORT = 0.1
+
+@dataclass(frozen=True)
+class PatternRule:
+    unseen_phrases: int = 2  # Added to a pattern's phrases, so that a rare one is doubted.
+    # What a pattern with a single member counts for. log2(1) would shut it out, and a small corpus
+    # may have no other.
+    lone_support: float = 0.1
+    rivalry_power: int = 2  # Of the share of its known phrases that no rival category holds.
+
+
+@dataclass(frozen=True)
+class MutualRule:
+    patterns_used: int = 1000  # A category's best, by which phrases are scored.
+    phrases_a_round: int = 5  # A round adds up to so many,
+    learned_per_new: int = 20  # or one for every so many that are already learned.
+    lead_over_rivals: float = 1.2  # A phrase fits its category better than others by this factor,
+    floor: float = 0.18  # and scores this share of what a typical recent member does.
+    one_sided: float = 0.25  # The weight of a specific pattern on its own.
+    vague: float = 0.25  # The weight of agreement in vague patterns alone.
+    half_trust: float = 0.25  # Of a seed's evidence. With so much, a phrase is half believed.
+
+
+@dataclass(frozen=True)
+class RoteRule:
+    patterns_a_round: int = 5  # At least so many become trusted,
+    trusted_per_new: int = 20  # and one for every so many that already are.
+    least_known_share: float = 0.2  # Of a trusted pattern's phrases, those in the category.
+
+
+PATTERNS, MUTUAL, ROTE = PatternRule(), MutualRule(), RoteRule()
 
 
 @dataclass
@@ -73,9 +100,9 @@ def rank_patterns(graph: PhraseGraph, categories: list[Category]) -> list[Ranked
 
     rankings = []
     for patterns, members, trust in held:
-        precision = trust / (graph.breadths[patterns] + 2)
-        support = np.maximum(np.log2(members), _LONE_SUPPORT)
-        scores = precision * support * (members / claimed[patterns]) ** 2
+        precision = trust / (graph.breadths[patterns] + PATTERNS.unseen_phrases)
+        support = np.maximum(np.log2(members), PATTERNS.lone_support)
+        scores = precision * support * (members / claimed[patterns]) ** PATTERNS.rivalry_power
         order = best_first(scores)
         rivals = claimed[patterns] - members
         rankings.append(
@@ -87,15 +114,6 @@ def rank_patterns(graph: PhraseGraph, categories: list[Category]) -> list[Ranked
 def best_first(scores: np.ndarray) -> np.ndarray:
     """Positions by falling score; ties keep their order."""
     return np.argsort(-scores, kind="stable")
-
-
-_PATTERNS_USED = 1000
-_PHRASES_A_ROUND = 5
-_LEAD_OVER_RIVALS = 1.2
-# A phrase must score this share of what the category's typical recent member scores.
-_FLOOR = 0.18
-_ONE_SIDED = 0.25
-_VAGUE = 0.25
 
 
 def grow_mutually(graph: PhraseGraph, categories: list[Category], size: int) -> None:
@@ -115,7 +133,7 @@ def grow_mutually(graph: PhraseGraph, categories: list[Category], size: int) -> 
                 fit *= allowed
                 second = np.maximum(second, np.minimum(best, fit))
                 best = np.maximum(best, fit)
-            undisputed = free & (best > _LEAD_OVER_RIVALS * second)
+            undisputed = free & (best > MUTUAL.lead_over_rivals * second)
 
             added = 0
             for category, fit in zip(categories, fits, strict=True):
@@ -132,14 +150,17 @@ def grow_mutually(graph: PhraseGraph, categories: list[Category], size: int) -> 
 def _choose(
     category: Category, candidates: np.ndarray, scores: np.ndarray, size: int
 ) -> np.ndarray:
-    recent = category.members[category.n_seeds :][-_PHRASES_A_ROUND:]
+    recent = category.members[category.n_seeds :][-MUTUAL.phrases_a_round :]
     ranked = candidates[best_first(scores[candidates])]
-    wanted = min(size - category.n_learned, max(_PHRASES_A_ROUND, category.n_learned // 20))
+    wanted = min(
+        size - category.n_learned,
+        max(MUTUAL.phrases_a_round, category.n_learned // MUTUAL.learned_per_new),
+    )
     ranked = ranked[:wanted]
     if not len(ranked):
         return ranked
     typical = np.median(scores[recent]) if recent else scores[ranked[0]]
-    return ranked[scores[ranked] >= _FLOOR * typical]
+    return ranked[scores[ranked] >= MUTUAL.floor * typical]
 
 
 class _Scorer:
@@ -157,18 +178,23 @@ class _Scorer:
         carry a phrase. A specific pattern counts a little on its own, and agreement in vague
         ones alone ("of ?x was") counts for little.
         """
-        patterns, scores = ranked.patterns[:_PATTERNS_USED], ranked.scores[:_PATTERNS_USED]
+        patterns, scores = (
+            ranked.patterns[: MUTUAL.patterns_used],
+            ranked.scores[: MUTUAL.patterns_used],
+        )
         before, after = self.graph.windows[patterns].T > 0
         views = np.stack([before & ~after, after, self.graph.specific[patterns]], axis=1)
         unit = scores / (np.linalg.norm(scores) or 1)
         left, right, specific = (self.weights[:, patterns] @ np.float32(views * unit[:, None])).T
         agreement = np.sqrt(left * right)
-        evidence = np.where(specific > 0, agreement + _ONE_SIDED * specific, _VAGUE * agreement)
+        evidence = np.where(
+            specific > 0, agreement + MUTUAL.one_sided * specific, MUTUAL.vague * agreement
+        )
         return evidence / np.sqrt(self.squares)
 
     def confidence(self, fit: np.ndarray, category: Category) -> np.ndarray:
         """The fit, shrunk for phrases on which the corpus has less evidence than on the seeds."""
-        prior = np.median(self.squares[category.members[: category.n_seeds]]) / 4
+        prior = np.median(self.squares[category.members[: category.n_seeds]]) * MUTUAL.half_trust
         return fit * np.sqrt(self.squares / (self.squares + prior))
 
 
@@ -181,10 +207,6 @@ def _associations(counts: sparse.csc_array) -> sparse.csc_array:
     np.log1p(counts.data, out=counts.data)
     counts.data *= np.log1p(lift, out=lift)
     return counts
-
-
-_PATTERNS_A_ROUND = 5
-_LEAST_KNOWN_SHARE = 0.2
 
 
 def grow_by_rote(graph: PhraseGraph, categories: list[Category], size: int) -> float:
@@ -203,13 +225,14 @@ def grow_by_rote(graph: PhraseGraph, categories: list[Category], size: int) -> f
                     continue
                 ranked = rank_patterns(graph, categories)[label]
                 share = ranked.members / graph.breadths[ranked.patterns]
-                usable = (ranked.rivals == 0) & (share >= _LEAST_KNOWN_SHARE) & (share < 1)
+                usable = (ranked.rivals == 0) & (share >= ROTE.least_known_share) & (share < 1)
                 usable &= graph.specific[ranked.patterns] & ~np.isin(ranked.patterns, trusted)
                 # Patterns can also meet in a phrase that no category lists.
                 elsewhere = np.zeros(len(kinds), dtype=np.float32)
                 elsewhere[by_pattern[:, trusted[owners != label]].indices] = 1
                 usable[usable] = elsewhere @ by_pattern[:, ranked.patterns[usable]] == 0
-                new = ranked.patterns[usable][: max(_PATTERNS_A_ROUND, len(trusted) // 20)]
+                wanted = max(ROTE.patterns_a_round, len(trusted) // ROTE.trusted_per_new)
+                new = ranked.patterns[usable][:wanted]
                 trusted, owners = np.append(trusted, new), np.append(owners, [label] * len(new))
 
                 links = by_pattern[:, trusted]

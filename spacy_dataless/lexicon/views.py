@@ -1,6 +1,7 @@
 """A mention as two texts, its spelling and its context, for learners that read fields of words."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import regex
 from spacy.tokens import Doc, Span
@@ -9,11 +10,18 @@ from spacy_dataless.lexicon.candidates import find_names
 from spacy_dataless.lexicon.tokens import read_parsed, read_tokens
 from spacy_dataless.lexicon.words import classify_words
 
+
+@dataclass(frozen=True)
+class FeatureRule:
+    near: int = 5  # The tokens on each side whose words are features.
+    far: int = 20  # Those in which a pronoun is looked for.
+    coarse_copies: int = 4  # See `_stressed`.
+    longest_feature: int = 48  # In characters.
+
+
+RULE = FeatureRule()
 # What an analyser would split at, or would segment in scripts without spaces.
 _FRAGILE = regex.compile(r"[^\p{L}\p{N}]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
-_LONGEST_FEATURE = 48
-_NEAR, _FAR = 5, 20
-_STRESS = 4
 _PLAIN_NAME = regex.compile("[timl]{0,2}[tim]")
 # These features are made here, and spell no word of the corpus.
 is_coarse_feature = regex.compile(r"(form|shape|thing|cue|pronoun)\d[a-z]+").fullmatch
@@ -70,8 +78,8 @@ def _phrase_features(span: Span) -> Iterator[tuple[str, str]]:
 
 def _context_features(span: Span) -> Iterator[tuple[str, str]]:
     doc = span.doc
-    before = doc[max(0, span.start - _NEAR) : span.start]
-    after = doc[span.end : span.end + _NEAR]
+    before = doc[max(0, span.start - RULE.near) : span.start]
+    after = doc[span.end : span.end + RULE.near]
     left = [*(token.lower_.strip() for token in reversed(list(before))), "", ""]
     right = [*(token.lower_.strip() for token in after), "", ""]
     for side, words in (("before", left), ("after", right)):
@@ -84,7 +92,7 @@ def _context_features(span: Span) -> Iterator[tuple[str, str]]:
     cue = "quote" if len(before) and before[-1].is_quote else classes.get(left[0], "none")
     yield "cue0", cue
     yield from _stressed("thing", "yes" if cue in ("quote", "article", "locative") else "no")
-    around = doc[max(0, span.start - _FAR) : span.end + _FAR]
+    around = doc[max(0, span.start - RULE.far) : span.end + RULE.far]
     if any(classes.get(token.lower_) == "personal" for token in around):
         yield "pronoun0", "personal"
 
@@ -92,7 +100,7 @@ def _context_features(span: Span) -> Iterator[tuple[str, str]]:
 def _stressed(kind: str, value: str) -> Iterator[tuple[str, str]]:
     """One feature under several names. Only coarse features can be learned from a few labels,
     and they would drown among the rare ones, even if repeated, where words count once."""
-    return ((f"{kind}{copy}", value) for copy in range(_STRESS))
+    return ((f"{kind}{copy}", value) for copy in range(RULE.coarse_copies))
 
 
 def _shape(word: str) -> str:
@@ -109,4 +117,4 @@ def _join(features: Iterable[tuple[str, str]]) -> str:
         kind + _FRAGILE.sub(lambda match: f"x{ord(match[0]):x}", value.lower())
         for kind, value in features
     )
-    return " ".join(dict.fromkeys(feature[:_LONGEST_FEATURE] for feature in spelled))
+    return " ".join(dict.fromkeys(feature[: RULE.longest_feature] for feature in spelled))

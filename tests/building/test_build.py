@@ -57,7 +57,7 @@ def test_weights_match_a_plain_reference(examples, glossary_index):
 
 
 def test_a_term_keeps_only_its_strongest_concepts(tmp_path, monkeypatch):
-    monkeypatch.setattr(inverting, "CONCEPTS_PER_TERM", 2)
+    monkeypatch.setattr(inverting, "RULE", inverting.PruningRule(concepts_per_term=2))
     articles = [(f"t{n}", "moon " * n + "sun star") for n in (1, 9, 2, 5)] + [("u", "soup")]
     index = build_index(write_articles(tmp_path / "a.jsonl", articles), tmp_path / "index")
     assert row_of(index, "moon").keys() == {"t9", "t5"}

@@ -7,17 +7,24 @@ misses in the larger Wikipedias, such as a list with a long introduction.
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-# Lengths are in letters of an alphabet; about six make a word and its space.
-SHORTEST_PROSE = 300
-SHORTEST_PROSE_OF_A_MARKED_STUB = 1000
-FEWEST_ENTRIES_OF_A_LIST = 10
-PROSE_FOR_EACH_ENTRY = 40
-PROSE_OF_AN_ARTICLE_WITH_LISTS = 2500
-_LETTERS_FOR_A_WIDE_CHARACTER = 3
-_SHORTEST_UNPUNCTUATED_PARAGRAPH = 200
 
+@dataclass(frozen=True)
+class PageRule:
+    """Lengths are in letters of an alphabet; about six make a word and its space."""
+
+    shortest_prose: int = 300  # A page with less is a stub,
+    shortest_marked_stub: int = 1000  # or with less than this, if a template says so.
+    fewest_entries: int = 10  # A list has at least so many,
+    prose_per_entry: int = 40  # less prose than this for each,
+    ample_prose: int = 2500  # and less than this in all.
+    wide_character: int = 3  # What a Chinese, Japanese or Korean one counts for.
+    shortest_paragraph: int = 200  # A line this long is prose, even without a full stop.
+
+
+RULE = PageRule()
 _DISAMBIGUATION = (
     "disambiguation|begriffsklärung|homonymie|desambiguación|desambiguação|desambiguació|disambigua"
     "|doorverwijspagina|ujednoznacznienie|rozcestník|egyértelműsítő lap|dezambiguizare|förgrening"
@@ -49,14 +56,14 @@ class Outline(NamedTuple):
 
 
 def is_concept(title: str, page: Outline) -> bool:
-    prose = _length(page.prose[:PROSE_OF_AN_ARTICLE_WITH_LISTS])
-    is_list = page.entries >= FEWEST_ENTRIES_OF_A_LIST and prose < min(
-        PROSE_FOR_EACH_ENTRY * page.entries, PROSE_OF_AN_ARTICLE_WITH_LISTS
+    prose = _length(page.prose[: RULE.ample_prose])
+    is_list = page.entries >= RULE.fewest_entries and prose < min(
+        RULE.prose_per_entry * page.entries, RULE.ample_prose
     )
-    if is_list or prose < SHORTEST_PROSE or _EXCLUDED_TITLE.search(title):
+    if is_list or prose < RULE.shortest_prose or _EXCLUDED_TITLE.search(title):
         return False
     templates = {name.strip().lower() for name in page.templates}
-    if prose < SHORTEST_PROSE_OF_A_MARKED_STUB and any(map(_STUB_TEMPLATE.search, templates)):
+    if prose < RULE.shortest_marked_stub and any(map(_STUB_TEMPLATE.search, templates)):
         return False
     return not any(map(_DISAMBIGUATION_TEMPLATE.fullmatch, templates))
 
@@ -69,8 +76,7 @@ def outline_of_plain_text(text: str) -> Outline:
         sentences = [
             line
             for line in lines
-            if len(line) >= _SHORTEST_UNPUNCTUATED_PARAGRAPH
-            or _SENTENCE_END.search(line.rstrip()[-4:])
+            if len(line) >= RULE.shortest_paragraph or _SENTENCE_END.search(line.rstrip()[-4:])
         ]
         prose += sentences
         last_entries = max(0, len(lines) - len(sentences) - 1)  # The first may be a heading.
@@ -80,7 +86,7 @@ def outline_of_plain_text(text: str) -> Outline:
 
 
 def _length(text: str) -> int:
-    if len(text) >= PROSE_OF_AN_ARTICLE_WITH_LISTS or max(text, default="") < "\u2e80":
+    if len(text) >= RULE.ample_prose or max(text, default="") < "\u2e80":
         return len(text)
     wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
-    return len(text) + (_LETTERS_FOR_A_WIDE_CHARACTER - 1) * wide
+    return len(text) + (RULE.wide_character - 1) * wide

@@ -13,7 +13,6 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from typing_extensions import Self
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.features.analyzer import TermPolicy
@@ -30,6 +29,8 @@ from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.serialize import State
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from spacy_dataless.insight.explanation import Explanation
 
 # Docs that wait for a batch to fill crowd the processor's cache, and keep the collector busy.
@@ -46,7 +47,7 @@ class Settings:
     def to_config(self) -> dict[str, Any]:
         return json.loads(json.dumps(asdict(self)))  # As it will be read back: tuples are lists.
 
-    def overrides(self, saved: Self) -> set[str]:
+    def overrides(self, saved: "Self") -> set[str]:
         """The names of the settings that the user has changed on loading."""
         config = saved.to_config()
         return {key for key, value in self.to_config().items() if value != config[key]}
@@ -129,7 +130,7 @@ class Component(Pipe):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         serialize.to_disk(Path(path), self.name, self.kind, self.get_state(), set(exclude))
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Self":
         """Load the saved state. In a pipeline, a setting that differs from it is an override."""
         state = serialize.from_disk(Path(path), self.kind, set(exclude))
         return self._load(state, may_override=serialize.in_pipeline(Path(path)))
@@ -137,7 +138,7 @@ class Component(Pipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return serialize.to_bytes(self.kind, self.get_state(), set(exclude))
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Self":
         state = serialize.from_bytes(bytes_data, self.kind, set(exclude))
         return self._load(state, may_override=False)
 
@@ -145,7 +146,7 @@ class Component(Pipe):
         # Pipe is a Cython class, which ignores __getstate__.
         return _unpickled, (type(self), self.name, vars(self))
 
-    def _load(self, state: State, may_override: bool) -> Self:
+    def _load(self, state: State, may_override: bool) -> "Self":
         saved = type(self.settings)(**state.config)
         overrides = self.settings.overrides(saved) if may_override else set()
         if not overrides:

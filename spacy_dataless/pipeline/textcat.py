@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.training import Example
-from typing_extensions import Self
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
@@ -26,6 +25,9 @@ from spacy_dataless.pipeline.base import (
     warn_if_threshold_is_unused,
 )
 from spacy_dataless.pipeline.serialize import State
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +47,7 @@ class TextcatSettings(CategorizerSettings):
     def dense_choice(self) -> DenseChoice:
         return DenseChoice(self.dense, self.keep_encoder, self.label_prompt, self.text_prompt)
 
-    def overrides(self, saved: Self) -> set[str]:
+    def overrides(self, saved: "Self") -> set[str]:
         if self.labels is None and saved.labels is not None:
             return set()  # A bare component, made only to be loaded into.
         return super().overrides(saved)

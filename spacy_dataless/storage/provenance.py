@@ -11,7 +11,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import platformdirs
 from xxhash import xxh3_128
 
 CACHE_VARIABLE = "SPACY_DATALESS_CACHE"
@@ -20,7 +19,13 @@ _BLOCK_BYTES = 1 << 20
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("spacy-dataless"))
+    if chosen := os.environ.get(CACHE_VARIABLE):
+        return Path(chosen)
+    if sys.platform == "win32":
+        local = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
+        return Path(local, "spacy-dataless", "spacy-dataless", "Cache")
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual, "spacy-dataless").expanduser()
 
 
 def record(file: Path, role: str) -> None:

@@ -7,6 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spacy_dataless.answers.chat import ChatOracle
+    from spacy_dataless.answers.zero_shot import ZeroShotOracle
     from spacy_dataless.api import train
     from spacy_dataless.building.build import build_index
     from spacy_dataless.errors import DatalessError, DatalessWarning
@@ -14,8 +16,10 @@ if TYPE_CHECKING:
     from spacy_dataless.lexicon import bootstrap_lexicon
 
 __all__ = [
+    "ChatOracle",
     "DatalessError",
     "DatalessWarning",
+    "ZeroShotOracle",
     "bootstrap_lexicon",
     "build_index",
     "make_report",
@@ -24,8 +28,10 @@ __all__ = [
 ]
 
 _HOMES = {
+    "ChatOracle": "answers.chat",
     "DatalessError": "errors",
     "DatalessWarning": "errors",
+    "ZeroShotOracle": "answers.zero_shot",
     "bootstrap_lexicon": "lexicon",
     "build_index": "building.build",
     "make_report": "insight.api",

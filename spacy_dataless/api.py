@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from spacy_dataless.answers.oracles import OracleLike
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import read_if_path
@@ -19,6 +20,9 @@ def train(
     labels: Labels | Path | None = None,
     *,
     examples: Source | None = None,
+    oracle: OracleLike | None = None,
+    budget: int | None = None,
+    answers: str | Path | None = None,
     strategy: Strategy | str | None = None,
     views: Sequence[str] | None = None,
     shares: Mapping[str, float] | None = None,
@@ -42,7 +46,7 @@ def train(
     """Train `dataless_nb` on a corpus, and return a pipeline that ends with it.
 
     The pipeline is `nlp`, or else a blank one for `lang` or the index's language.
-    docs/training.md describes every argument.
+    docs/training.md and docs/oracles.md describe every argument.
     """
     if corpus is None and examples is None:
         raise DatalessError("There is nothing to train on. Give a corpus, examples, or both.")
@@ -63,6 +67,9 @@ def train(
             labels=labels,
             corpus=corpus,
             examples=examples,
+            oracle=oracle,
+            budget=budget,
+            answers=answers,
             strategy=as_strategy(strategy, views),
             shares=shares,
             index=index,

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
+from spacy_dataless.answers.base import Oracle
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog, Entry, Item
-from spacy_dataless.answers.oracles import Oracle
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.progress import progress_bar
 

@@ -1,27 +1,20 @@
 """Oracles: whoever says which labels a text has."""
 
-from abc import ABC, abstractmethod
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import spacy
 from spacy.language import Language
 
+from spacy_dataless.answers.base import Oracle
+from spacy_dataless.answers.chat import ChatOracle
 from spacy_dataless.answers.choices import Choices
-from spacy_dataless.errors import DatalessError
+from spacy_dataless.answers.zero_shot import TASK, TEMPLATE, ZeroShotOracle
+from spacy_dataless.errors import DatalessError, DatalessWarning
 
-
-class Oracle(ABC):
-    """No subclass is a dataclass: spaCy would turn one into a dict on its way to `initialize`."""
-
-    name: str  # Who gave an answer, in the answers file. Never an address or a key.
-    batch_size = 32  # The most texts in one call, and so the most answers that a crash can cost.
-
-    @abstractmethod
-    def replies(self, texts: Sequence[str], choices: Choices) -> Iterable[Any]:
-        """One reply for each text, in order. An iterator's replies are saved one by one."""
-
-
-OracleLike = Oracle | Language | Callable[[list[str]], Iterable[Any]]
+OracleLike = Oracle | Language | str | Callable[[list[str]], Iterable[Any]]
 
 
 class FunctionOracle(Oracle):
@@ -43,24 +36,61 @@ class PipelineOracle(Oracle):
     """A spaCy pipeline that sets `doc.cats`."""
 
     def __init__(self, nlp: Language, name: str | None = None) -> None:
+        if not nlp.pipe_names:
+            raise DatalessError("The oracle is a blank pipeline. Give one that sets doc.cats.")
         self._nlp = nlp
         self.name = name or f"spacy:{nlp.meta['lang']}_{nlp.meta['name']}"
 
     def replies(self, texts: Sequence[str], choices: Choices) -> Iterator[Any]:
+        has_answered = False
         # Not `pipe`, which holds a batch back, and drops a text if an error handler swallows it.
         for text in texts:
-            yield dict(self._nlp(text[: self._nlp.max_length]).cats)
+            cats = dict(self._nlp(text[: self._nlp.max_length]).cats)
+            has_answered = has_answered or bool(cats)
+            yield cats
+        if not has_answered:
+            warnings.warn(
+                f"The oracle {self.name!r} left doc.cats empty for a whole batch of texts, which "
+                "count as passes. Check that the pipeline has a text classifier.",
+                DatalessWarning,
+                stacklevel=1,
+            )
 
 
 def as_oracle(given: OracleLike) -> Oracle:
     """The oracle that an `oracle` argument or setting stands for."""
     if isinstance(given, Oracle):
         return given
+    if isinstance(given, str):
+        return named_oracle(given)
     if isinstance(given, Language):
         return PipelineOracle(given)
+    if getattr(given, "task", None) == TASK:
+        return ZeroShotOracle(given)
     if callable(given):
         return FunctionOracle(given)
     raise DatalessError(
         f"The oracle is a {type(given).__name__}. Give a function from a list of texts to a list "
-        "of answers, or a spaCy pipeline that sets doc.cats."
+        'of answers, a spaCy pipeline that sets doc.cats, or a name such as "zero-shot:MODEL".'
+    )
+
+
+def named_oracle(name: str, url: str | None = None, prompt: str | None = None) -> Oracle:
+    """The kind is always spelled out, since one name could be a folder, a hub model or an LLM."""
+    kind, _, target = name.partition(":")
+    if target and kind == "chat":
+        return ChatOracle(target, url, instructions=prompt or "")
+    if target and kind == "zero-shot":
+        return ZeroShotOracle(target, prompt or TEMPLATE)
+    if target and kind == "spacy":
+        try:
+            return PipelineOracle(spacy.load(target), f"spacy:{Path(target).name}")
+        except OSError as error:
+            raise DatalessError(
+                f"Cannot load the pipeline {target!r}. Give its folder or its package. {error}"
+            ) from error
+    # The name is not repeated, as it may be an address with a key in it.
+    raise DatalessError(
+        "Say which kind of oracle is meant: chat:MODEL, zero-shot:MODEL, spacy:PIPELINE, or on "
+        "the command line python:FILE.py:FUNCTION. A chat endpoint's address goes in --oracle-url."
     )

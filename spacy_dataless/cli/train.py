@@ -7,6 +7,7 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import LabelOptions
+from spacy_dataless.cli.oracle import OracleOptions
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
@@ -23,6 +24,7 @@ def train(
             help="Labelled examples. Repeatable. To use them alone, give one as CORPUS too."
         ),
     ] = None,
+    asking: OracleOptions,
     share: Annotated[
         list[str] | None, typer.Option(help="A known class share, as NAME=0.2. Repeat for each.")
     ] = None,
@@ -53,10 +55,16 @@ def train(
     labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
     folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
     folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
+    answers = _answers_file(asking, output_dir)
+    # An oracle is asked about the rows of a half-labelled file that have no label.
+    is_examples = any(path.resolve() in labelled for path in texts.paths)
     nlp = api.train(
-        None if any(path.resolve() in labelled for path in texts.paths) else texts,
+        None if is_examples and asking.oracle is None else texts,
         choice.given_labels(),
         examples=Corpus(list(labelled.values()), text_column=text_column) if labelled else None,
+        oracle=asking.open(),
+        budget=asking.budget,
+        answers=answers,
         strategy=strategy,
         views=view or None,
         shares=_shares(share or []),
@@ -69,7 +77,28 @@ def train(
         nlp.to_disk(draft)
     for line in summary(vars(nlp.get_pipe("dataless_nb"))["record"]):
         tell(line)
+    if asking.oracle is not None:
+        tell(f"The answers are in {answers}, with their texts.")
     tell(f"Wrote {output_dir}")
+
+
+def _answers_file(asking: OracleOptions, output_dir: Path) -> Path | None:
+    """Never in the pipeline's folder, which people share, and which each run replaces."""
+    folder = output_dir.expanduser().resolve()
+    if asking.answers is not None:
+        if asking.answers.expanduser().resolve().is_relative_to(folder):
+            raise DatalessError(
+                f"The answers hold your texts, which must not be shared with the pipeline. "
+                f"Give --answers a file outside {output_dir}."
+            )
+        return asking.answers
+    named = folder if output_dir.name in ("", "..") else output_dir.expanduser()
+    beside = named.parent / f"{named.name}.answers.jsonl"
+    if asking.oracle is not None:
+        return beside
+    if beside.is_file():
+        tell(f"Earlier answers are not used unless you name them: --answers {beside}")
+    return None
 
 
 def _shares(given: list[str]) -> dict[str, float]:

@@ -111,7 +111,7 @@ class Encoder:
         )
         if self._files is None:
             try:
-                return library.SentenceTransformer(self.name, device=_device())
+                return library.SentenceTransformer(self.name, device=torch_device())
             except (OSError, ValueError) as error:
                 raise DatalessError(
                     f"Cannot load the encoder {self.name!r}. Give a sentence-transformers model "
@@ -122,14 +122,14 @@ class Encoder:
             for name, content in self._files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 content.tofile(Path(folder, name))
-            return library.SentenceTransformer(folder, device=_device(), local_files_only=True)
+            return library.SentenceTransformer(folder, device=torch_device(), local_files_only=True)
 
 
 def _torch() -> ModuleType:
     return import_extra("torch", extra="encoder", purpose="A sentence encoder")
 
 
-def _device() -> str | None:
+def torch_device() -> str | None:
     """Where spaCy computes: on the CPU, unless prefer_gpu or require_gpu has been called."""
     from thinc.api import get_torch_default_device
 

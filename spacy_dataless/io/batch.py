@@ -57,6 +57,10 @@ class Batch:
         """Where a row is, for messages: "posts.csv, line 12"."""
         return f"{self._where}{self._positions[index]}"
 
+    def places(self) -> "Batch":
+        """A batch that knows where these rows are, and holds none of them."""
+        return Batch(self._where, self._positions, "text")
+
     def column(self, name: str) -> list[Any]:
         """Each row's value for a loosely matched name, or None where the row has none."""
         spellings = [field for field in self.fields if same_name(field, name)]

@@ -62,6 +62,9 @@ class TrainedCategorizer(Categorizer):
         labels: Any = None,
         corpus: Any = None,
         examples: Any = None,
+        oracle: Any = None,
+        budget: Any = None,
+        answers: Any = None,
         strategy: Any = None,
         shares: Any = None,
         index: Any = None,
@@ -82,6 +85,7 @@ class TrainedCategorizer(Categorizer):
                 f"{self.name!r} has no corpus. It trains when it is initialized, and does not read "
                 "[corpora.train]. Add this to the config:" + _CONFIG_EXAMPLE.format(name=self.name)
             )
+        from spacy_dataless.answers.inquiry import with_answers
         from spacy_dataless.models.dense_choice import DenseChoice
         from spacy_dataless.pipeline.corpus_reader import as_source
         from spacy_dataless.progress import showing_progress
@@ -110,6 +114,7 @@ class TrainedCategorizer(Categorizer):
                 keep_encoder,
                 names_given=labels is not None,
             )
+            request = with_answers(request, oracle, budget, answers)
             self._classifier, self.record = train_classifier(request, processes, scheduler)
         self._index = opened
 

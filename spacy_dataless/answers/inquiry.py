@@ -1,0 +1,127 @@
+"""Training's side of an oracle: earlier answers, what is left of the budget, and the rows' ids."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spacy_dataless.answers.asking import ask
+from spacy_dataless.answers.choices import Choices
+from spacy_dataless.answers.log import AnswerLog, Entry, Item
+from spacy_dataless.answers.oracles import OracleLike, as_oracle
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.batch import Batch, Row
+from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.io.documents import Source, source_batches
+from spacy_dataless.io.gold import AUDIT
+from spacy_dataless.training.documents import Inquiry, Labelled, Question
+from spacy_dataless.training.trainer import TrainingRequest
+
+DEFAULT_BUDGET = 100
+
+
+def with_answers(
+    request: TrainingRequest,
+    oracle: OracleLike | None,
+    budget: int | None,
+    answers: str | Path | None,
+) -> TrainingRequest:
+    """The request with the file's answers among its examples, and the oracle to ask for more."""
+    _check(request.corpus, oracle, budget, answers)
+    log = AnswerLog(answers, request.strategy.fields)
+    asked = {
+        entry.texts: entry for entry in log.entries if entry.purpose != AUDIT and not entry.failed
+    }
+    # The user's own examples outrank an oracle's, and the file may be among them already.
+    given = {example.texts for example in request.examples}
+    earlier = (_labelled(entry) for texts, entry in asked.items() if texts not in given)
+    request = replace(request, examples=[*request.examples, *filter(None, earlier)])
+    left = (DEFAULT_BUDGET if budget is None else int(budget)) - len(asked)
+    if oracle is None or request.corpus is None or left <= 0:
+        return request
+    answering, choices = as_oracle(oracle), Choices(request.labels, request.mode)
+    log.require_writable()
+    corpus = _IdentifiedCorpus(request.corpus, log.fields)
+
+    def ask_oracle(questions: Sequence[Question]) -> list[Labelled | None]:
+        return list(map(_labelled, ask(answering, list(map(corpus.item, questions)), choices, log)))
+
+    passed = {entry.texts for entry in log.entries if entry.purpose == AUDIT}
+    passed |= {texts for texts, entry in asked.items() if entry.answer is None}
+    return replace(request, corpus=corpus, inquiry=Inquiry(ask_oracle, left, passed))
+
+
+def _labelled(entry: Entry) -> Labelled | None:
+    if entry.answer is None:
+        return None
+    return Labelled(entry.texts, entry.answer.labels, entry.place, entry.answer.scores)
+
+
+def _check(corpus: Source | None, oracle: Any, budget: Any, answers: str | Path | None) -> None:
+    if budget is not None:
+        if oracle is None:
+            raise DatalessError("A budget is for an oracle. Give one, or leave the budget out.")
+        if isinstance(budget, bool) or not isinstance(budget, Integral) or int(budget) < 0:
+            raise DatalessError(
+                f"The budget is the most texts to ask about, such as 300, not {budget!r:.40}."
+            )
+    if oracle is not None and corpus is None:
+        raise DatalessError("An oracle is asked about the texts of a corpus. Give one.")
+    if answers is None:
+        return
+    path = Path(answers).expanduser()
+    if oracle is None and not path.exists():
+        raise DatalessError(f"There is no answers file {path}. Check the path, or give an oracle.")
+    files = Corpus(fspath(corpus)) if isinstance(corpus, str | PathLike) else corpus
+    if oracle is not None and isinstance(files, Corpus) and files.includes(path):
+        raise DatalessError(
+            f"Writing answers to {path} would change the corpus. Name a file outside it "
+            "(--answers, or answers in Python and configs)."
+        )
+
+
+class _Part(NamedTuple):
+    """All that is kept of a batch."""
+
+    places: Batch
+    ids: list[Any] | None
+    lengths: dict[str, np.ndarray]  # Of the text columns that the user named.
+
+
+class _IdentifiedCorpus:
+    """Notes the rows' ids as training reads them, since a pipe cannot be read again."""
+
+    def __init__(self, source: Source, fields: Sequence[str]) -> None:
+        self._source, self._fields = source, fields
+        self._parts: dict[int, _Part] = {}  # By the position of the first row.
+
+    def __iter__(self) -> Iterator[Row]:
+        start = 0
+        for batch in source_batches(self._source, self._fields, pairs=False):
+            named = batch.text_parts if "text" in self._fields else {}
+            self._parts[start] = _Part(
+                batch.places(),
+                batch.column("id") if batch.has_column("id") else None,
+                {name: np.fromiter(map(len, texts), np.int32) for name, texts in named.items()},
+            )
+            start += len(batch)
+            for texts in zip(*batch.named_texts(self._fields).values(), strict=True):
+                yield dict(zip(self._fields, texts, strict=True))
+
+    def item(self, question: Question) -> Item:
+        starts = list(self._parts)
+        start = starts[bisect_right(starts, question.position) - 1]
+        part, row = self._parts[start], question.position - start
+        # With the named columns in it, the file can be read with the corpus's own options.
+        columns, offset = {}, 0
+        for name, lengths in part.lengths.items():
+            text = question.texts[self._fields.index("text")]
+            columns[name] = text[offset : offset + lengths[row]]
+            offset += lengths[row] + bool(lengths[row])
+        row_id = None if part.ids is None or part.ids[row] == "" else part.ids[row]
+        return Item(question.texts, part.places.place(row), row_id, columns)

@@ -87,6 +87,13 @@ def test_closed_workers_leave_no_thread_behind():
     assert not [t for t in set(threading.enumerate()) - before if t.name == "QueueFeederThread"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_workers_leave_stop_signals_to_their_parent():
+    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+    with open_workers(2) as workers:
+        assert list(workers.map(lambda n: os.kill(os.getpid(), n) or n, numbers)) == numbers
+
+
 def test_a_killed_process_gives_a_clear_error():
     with open_workers(2) as workers, pytest.raises(DatalessError, match="memory ran out"):
         list(workers.map(lambda _: os._exit(9), range(4)))

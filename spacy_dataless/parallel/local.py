@@ -127,7 +127,10 @@ def _await_feeders(earlier: set[threading.Thread]) -> None:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Processes started inside inherit the hold, so Ctrl-C cannot catch them starting up."""
+    """Processes started inside inherit the hold, and so leave these signals to the parent.
+
+    If one ended a worker halfway through sending a result, the pool would wait forever.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -135,8 +138,8 @@ def _interrupts_held() -> Iterator[None]:
 
     previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
-        resource_tracker.ensure_running()  # Starting it later would lift the hold on Ctrl-C.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        resource_tracker.ensure_running()  # Starting it later would lift the hold on these:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)

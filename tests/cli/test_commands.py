@@ -160,5 +160,8 @@ def test_a_signal_ends_quietly_and_leaves_no_file(tmp_path, monkeypatch, name):
             process.stdin.write(b"sports and business news\n" * 10_000)
         assert list(tmp_path.glob("dataless-*"))
         os.killpg(process.pid, number)
-        assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 128 + number)
+        try:
+            assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 128 + number)
+        finally:
+            process.kill()
     assert list(tmp_path.iterdir()) == []

@@ -18,11 +18,12 @@ TEXT = "a cup of tea"
 
 
 def save_model(folder, classes):
-    vocabulary = {word: number for number, word in enumerate(WORDS.split())}
-    transformers.BertTokenizer(vocab=vocabulary, model_max_length=32).save_pretrained(folder)
+    folder.mkdir()
+    (folder / "vocab.txt").write_text("\n".join(WORDS.split()))
+    transformers.BertTokenizer.from_pretrained(folder, model_max_length=32).save_pretrained(folder)
     torch.manual_seed(0)
     config = transformers.BertConfig(
-        vocab_size=len(vocabulary),
+        vocab_size=len(WORDS.split()),
         hidden_size=8,
         num_hidden_layers=1,
         num_attention_heads=1,

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from spacy_dataless.answers.choices import Answer
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
@@ -137,4 +139,10 @@ def _is_torn(last: bytes) -> bool:
     written = last.rstrip(b"\0")  # After a power cut, a file can end in zeros.
     if not last or not _ROW_START.startswith(written[: len(_ROW_START)]):
         return False
-    return not _is_answer(last)
+    if last.rstrip().endswith(b"}"):
+        try:
+            msgspec.json.decode(last)
+        except ValueError as error:
+            return "truncated" in str(error)  # Any other fault is the user's own edit.
+        return False
+    return True

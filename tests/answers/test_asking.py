@@ -141,6 +141,15 @@ def test_a_file_cut_at_any_byte_is_resumed(path):
         assert path.read_bytes().strip() == whole.strip()
 
 
+def test_a_slip_in_editing_the_last_line_is_not_dropped(path):
+    answers(path, all_tea)
+    edited = path.read_text().strip().replace('"Tea","text":"three"', 'Bread,"text":"three"')
+    path.write_text(edited)
+    with pytest.raises(DatalessError, match="line 3: not a valid JSON row"):
+        answers(path, never)
+    assert path.read_text() == edited
+
+
 def test_an_unknown_label_loses_no_answer(path):
     with pytest.raises(DatalessError, match=r"Document 1: the label 'jam'.*kept in"):
         answers(path, lambda texts: ["tea", "jam", "bread"])

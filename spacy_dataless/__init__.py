@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from spacy_dataless.api import train
     from spacy_dataless.building.build import build_index
     from spacy_dataless.errors import DatalessError, DatalessWarning
-    from spacy_dataless.insight.api import make_report, review_labels
+    from spacy_dataless.insight.api import audit, make_report, review_labels, write_audit_sheet
     from spacy_dataless.lexicon import bootstrap_lexicon
 
 __all__ = [
@@ -20,11 +20,13 @@ __all__ = [
     "DatalessError",
     "DatalessWarning",
     "ZeroShotOracle",
+    "audit",
     "bootstrap_lexicon",
     "build_index",
     "make_report",
     "review_labels",
     "train",
+    "write_audit_sheet",
 ]
 
 _HOMES = {
@@ -32,11 +34,13 @@ _HOMES = {
     "DatalessError": "errors",
     "DatalessWarning": "errors",
     "ZeroShotOracle": "answers.zero_shot",
+    "audit": "insight.api",
     "bootstrap_lexicon": "lexicon",
     "build_index": "building.build",
     "make_report": "insight.api",
     "review_labels": "insight.api",
     "train": "api",
+    "write_audit_sheet": "insight.api",
 }
 
 

@@ -1,1 +1,1 @@
-"""Oracles, the file of their answers, and the audit."""
+"""Oracles, and the file of their answers."""

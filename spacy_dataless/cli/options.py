@@ -18,6 +18,9 @@ Force = Annotated[
     bool,
     typer.Option("--force", help="Replace files that are not an earlier run's, as it left them."),
 ]
+Precision = Annotated[
+    float, typer.Option(help="How many of the predictions accepted unread must be right.")
+]
 Processes = Annotated[int | None, typer.Option(help="How many cores to use.  [default: all]")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to work on.")]
 

@@ -21,11 +21,15 @@ def report(
         Path | None,
         typer.Option(help="Export the least certain documents: .csv, .tsv or .jsonl."),
     ] = None,
+    audit: Annotated[
+        Path | None, typer.Option(help="An audit's filled sheet or answers file, to show it.")
+    ] = None,
+    precision: options.Precision = 0.9,
     text_column: options.TextColumn = None,
     force: options.Force = False,
 ) -> None:
     """Write one HTML page on how a corpus is classified."""
-    from spacy_dataless.insight.api import make_report
+    from spacy_dataless.insight import api
     from spacy_dataless.insight.report import check_export
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import check_output
@@ -33,12 +37,18 @@ def report(
 
     texts = Corpus(corpus, text_column=text_column)
     for path in (output, uncertain):
-        check_output(path, texts, choice.inputs, force)
+        check_output(path, texts, (*choice.inputs, audit), force)
     if ending(output) not in (".html", ".htm"):
         raise DatalessError(f"The report is a web page. End the name {output} in .html.")
     if uncertain is not None:
         check_export(uncertain)
-    result = make_report(texts, choice.open()[1])
+    if audit is not None and not texts.repeatable:
+        raise DatalessError(f"With --audit, {texts.name} is read twice. Save it to a file first.")
+    component = choice.open()[1]
+    audited = None
+    if audit is not None:
+        audited = api.audit(texts, component, answers=audit, precision=precision)
+    result = api.make_report(texts, component, audit=audited)
     result.write(output, force=force)
     tell(f"Wrote {output}")
     if uncertain is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "excerpt": excerpt,
+        "interval": methodcaller("interval"),
         "number": "{:,}".format,
         "percent": "{:.1%}".format,
         "signed": "{:+.2f}".format,

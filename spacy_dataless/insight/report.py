@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
+from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.charts import round_charts
 from spacy_dataless.insight.explanation import concepts_behind
 from spacy_dataless.insight.rendering import render, write_page
@@ -40,8 +41,13 @@ class Report:
         index: ConceptIndex | None,
         record: Mapping[str, Any] | None,
         title: str,
+        audit: Audit | None = None,
     ) -> None:
-        self.survey, self._record, self._title = survey, record, title
+        if audit is not None and not audit.is_of(survey):
+            raise DatalessError(
+                "The audit is of another classifier or corpus. Audit this pair, and give that."
+            )
+        self.survey, self.audit, self._record, self._title = survey, audit, record, title
         self._portraits = sorted(_portraits(survey, index), key=lambda each: -each.documents)
 
     def uncertain_rows(self) -> list[Row]:
@@ -74,6 +80,7 @@ class Report:
             "report.html",
             title=self._title,
             survey=self.survey,
+            audit=self.audit,
             mode=self.survey.classifier.decision.mode,
             portraits=self._portraits,
             record=self._record,

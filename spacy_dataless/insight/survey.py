@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.insight.agreement import Agreement
+from spacy_dataless.insight.agreement import Agreement, Names
 from spacy_dataless.insight.sampling import Sample, read_batches
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.gold import gold_labels
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import lead
+from spacy_dataless.models.example_hashes import CELL_CHARACTERS
 
 UNCERTAIN_DOCUMENTS = 100
 _TYPICAL_DOCUMENTS = 3
-_KEPT_CHARACTERS = 30_000  # A spreadsheet's cell holds 32,767.
 _CERTAINTY_BINS = 10
 
 
@@ -36,6 +36,10 @@ class Answers:
     raw: np.ndarray  # texts x classes
     classes: list[list[int]]  # Those given to each text.
     certainty: np.ndarray  # How far each text is from another answer, from 0 to 1.
+    names: list[Names]  # Of those classes, or else the fallback.
+    scores: np.ndarray  # texts x labels, as in `doc.cats`
+    # The label's score, or -1 for no label. With several labels, the least sure yes or no.
+    confidence: np.ndarray
 
     @classmethod
     def of(cls, classifier: Classifier, fields: dict[str, list[str]]) -> "Answers":
@@ -55,13 +59,25 @@ class Answers:
             if predictions.relevance is not None:
                 rival = np.where(given.any(axis=1), certainty, 1)
                 certainty = np.minimum(rival, from_threshold(predictions.relevance))
+            best = predictions.best
+            confidence = np.where(best < 0, -1, predictions.scores[np.arange(len(raw)), best])
         else:
-            given = predictions.scores[:, columns] >= mode.threshold
-            certainty = from_threshold(predictions.scores[:, columns]).min(axis=1)
+            scores = predictions.scores[:, columns]
+            given, certainty = scores >= mode.threshold, from_threshold(scores).min(axis=1)
+            confidence = np.where(given, scores, 1 - scores).min(axis=1)
         classes: list[list[int]] = [[] for _ in raw]
         for row, column in np.argwhere(given).tolist():
             classes[row].append(column)
-        return cls(raw, classes, certainty * evidence)
+        none = () if labels.fallback is None else (labels.fallback,)
+        names = [tuple(labels.class_names[n] for n in own) or none for own in classes]
+        return cls(raw, classes, certainty * evidence, names, predictions.scores, confidence)
+
+
+def exported_columns(batch: Batch, fields: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The fields, under the names by which the corpus was read."""
+    if batch.text_parts and TEXT in fields:
+        return batch.text_parts | {name: fields[name] for name in fields if name != TEXT}
+    return fields
 
 
 class Survey:
@@ -69,6 +85,7 @@ class Survey:
         self.classifier = classifier
         self.sample = Sample()
         self.agreement = Agreement(classifier.labels)
+        self.learned = 0  # Rows with gold labels that are left out, since they were examples.
         self.sizes = [0] * len(classifier.labels.classes)
         self.unlabelled = 0  # Documents in no class: with no label, or the fallback.
         self.certainties = np.zeros(_CERTAINTY_BINS, int)
@@ -80,26 +97,25 @@ class Survey:
             raise DatalessError("The corpus is empty. Give one with texts in it.")
 
     def _add(self, batch: Batch, with_gold: bool) -> None:
-        labels, fields = self.classifier.labels, batch.named_texts(self.classifier.tables)
-        columns = fields
-        if batch.text_parts and TEXT in fields:
-            columns = batch.text_parts | {name: fields[name] for name in fields if name != TEXT}
-        answers = Answers.of(self.classifier, fields)
-        none = () if labels.fallback is None else (labels.fallback,)
-        names = [tuple(labels.class_names[n] for n in own) or none for own in answers.classes]
+        fields = batch.named_texts(self.classifier.tables)
+        columns, answers = exported_columns(batch, fields), Answers.of(self.classifier, fields)
         self.sample.offer(next(iter(fields.values())), answers.classes)
         self.unlabelled += answers.classes.count([])
         self.certainties += np.histogram(answers.certainty.clip(0, 1), _CERTAINTY_BINS, (0, 1))[0]
         if with_gold:
-            self.agreement.add(gold_labels(batch), names)
+            gold = gold_labels(batch)
+            for row in self.classifier.examples.find(fields.values()):
+                self.learned += gold[row] is not None
+                gold[row] = None
+            self.agreement.add(gold, answers.names)
 
         def keep(kept: list[Kept], count: int, rank: float, row: int) -> None:
             """Hold the `count` distinct documents of the lowest rank."""
             if len(kept) < count or rank < kept[-1].rank:
-                texts = {name: texts[row][:_KEPT_CHARACTERS] for name, texts in fields.items()}
+                texts = {name: texts[row][:CELL_CHARACTERS] for name, texts in fields.items()}
                 if any(map(str.strip, texts.values())) and all(k.texts != texts for k in kept):
-                    cells = {name: own[row][:_KEPT_CHARACTERS] for name, own in columns.items()}
-                    kept.append(Kept(rank, batch.place(row), texts, names[row], cells))
+                    cells = {name: own[row][:CELL_CHARACTERS] for name, own in columns.items()}
+                    kept.append(Kept(rank, batch.place(row), texts, answers.names[row], cells))
                     kept.sort(key=lambda document: document.rank)
                     del kept[count:]
 

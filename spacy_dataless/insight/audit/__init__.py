@@ -1,0 +1,1 @@
+"""What a random sample of answers says about a classifier and its corpus."""

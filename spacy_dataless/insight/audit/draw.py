@@ -1,0 +1,151 @@
+"""One pass over a corpus, which draws a simple random sample and sums the model's scores.
+
+Each row gets a random priority from the seed and its position, and the sample is the rows with the
+lowest. So a larger sample begins with the smaller one, and another model draws the same rows but
+for those that it learned from. Copies are rows like any other: a common text must weigh what it
+does in the corpus.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_dataless.answers.log import Item
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.insight.agreement import Names
+from spacy_dataless.insight.audit.acceptance import SCORE_STEPS, score_steps
+from spacy_dataless.insight.sampling import read_batches
+from spacy_dataless.insight.survey import Answers, exported_columns
+from spacy_dataless.io.batch import Batch
+from spacy_dataless.io.documents import Source
+from spacy_dataless.labels import LabelSet
+from spacy_dataless.models.classifier import Classifier
+from spacy_dataless.models.example_hashes import CELL_CHARACTERS, text_hash
+
+# Keeps the priorities apart from those of a user's own sample with the same seed.
+_STREAM = int.from_bytes(b"audit", "big")
+
+
+class Drawn(NamedTuple):
+    priority: int
+    item: Item
+    key: int  # Its text's hash, which copies share.
+    cells: dict[str, str]  # Its texts, under the names by which the corpus was read.
+    predicted: Names
+    scores: np.ndarray
+    step: int  # Of the score by which it would be accepted.
+
+
+class Draw:
+    """The population is the rows that have text, and that the model did not learn from."""
+
+    def __init__(self, classifier: Classifier, corpus: Source, size: int, seed: int) -> None:
+        for name, value, least in (("budget", size, 1), ("seed", seed, 0)):
+            if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+                raise DatalessError(
+                    f"The {name} must be a whole number, {least} or more, not {value!r}."
+                )
+        self.classifier, self.size, self.seed = classifier, int(size), int(seed)
+        self.rows: list[Drawn] = []  # In the order drawn.
+        self.blank = 0
+        self.sizes = np.zeros(len(classifier.labels.classes), np.int64)  # Of all rows.
+        self.predicted: Counter[Names] = Counter()  # In the population.
+        self.taught: Counter[Names] = Counter()  # The labels that the learned rows were given.
+        self.predicted_learned: Counter[Names] = Counter()
+        self.score_sums = np.zeros(len(classifier.labels.names))
+        self.histogram = np.zeros(len(SCORE_STEPS), np.int64)
+        # NumPy promises that a bit generator's raw stream never changes.
+        self._bits = np.random.PCG64([_STREAM, self.seed])
+        for batch in read_batches(corpus, classifier.tables, "Classifying"):
+            self._add(batch)
+        if self.taught and not self.rows:
+            raise DatalessError(
+                "The model learned from every document of the corpus, so none can test it. "
+                "Audit it on texts that were not among its examples."
+            )
+        if not self.rows:
+            raise DatalessError("The corpus is empty. Give one with texts in it.")
+
+    @property
+    def population(self) -> int:
+        return self.predicted.total()
+
+    def distinct(self) -> dict[int, Drawn]:
+        """The first row of each text, by its key."""
+        found: dict[int, Drawn] = {}
+        for row in self.rows:
+            found.setdefault(row.key, row)
+        return found
+
+    def _add(self, batch: Batch) -> None:
+        fields = batch.named_texts(self.classifier.tables)
+        texts = list(zip(*fields.values(), strict=True))
+        answers = Answers.of(self.classifier, fields)
+        np.add.at(self.sizes, list(chain.from_iterable(answers.classes)), 1)
+        priorities = self._bits.random_raw(len(batch))
+        eligible = np.array([any(map(str.strip, own)) for own in texts])
+        self.blank += int((~eligible).sum())
+        for row, names in self.classifier.examples.find(fields.values()).items():
+            if eligible[row]:
+                eligible[row] = False
+                self.taught[names] += 1
+                self.predicted_learned[answers.names[row]] += 1
+        rows = np.flatnonzero(eligible)
+        steps = score_steps(answers.confidence)
+        self.predicted.update(answers.names[row] for row in rows.tolist())
+        self.score_sums += answers.scores[rows].sum(axis=0)
+        self.histogram += np.bincount(steps[eligible & (steps >= 0)], minlength=len(SCORE_STEPS))
+
+        if len(self.rows) == self.size:
+            rows = rows[priorities[rows] < np.uint64(self.rows[-1].priority)]
+        if not len(rows):
+            return
+        ids, columns = batch.column("id"), exported_columns(batch, fields)
+        self.rows += [
+            Drawn(
+                int(priorities[row]),
+                Item(texts[row], batch.place(row), ids[row]),
+                text_hash(texts[row]),
+                {name: own[row][:CELL_CHARACTERS] for name, own in columns.items()},
+                answers.names[row],
+                answers.scores[row].copy(),
+                int(steps[row]),
+            )
+            for row in rows[priorities[rows].argsort()[: self.size]].tolist()
+        ]
+        self.rows.sort(key=lambda row: row.priority)
+        del self.rows[self.size :]
+
+
+class LabelColumns:
+    """Answers as numbers, with a column for each label. Parents hold their children's documents."""
+
+    def __init__(self, labels: LabelSet) -> None:
+        positions = {name: position for position, name in enumerate(labels.names)}
+        self._lineages = {
+            label.name: [positions[each.name] for each in labels.lineage(label)]
+            for label in labels.by_path.values()
+        }
+        self._none = () if labels.fallback is None else (labels.fallback,)
+
+    def of(self, names: Names) -> list[int]:
+        return list({column for name in names or self._none for column in self._lineages[name]})
+
+    def matrix(self, answers: Iterable[Names | None]) -> np.ndarray:
+        """Documents x labels. A pass has none."""
+        answers = list(answers)
+        found = np.zeros((len(answers), len(self._lineages)), bool)
+        for row, names in enumerate(answers):
+            if names is not None:
+                found[row, self.of(names)] = True
+        return found
+
+    def totals(self, counts: Mapping[Names, int]) -> np.ndarray:
+        found = np.zeros(len(self._lineages), np.int64)
+        for names, count in counts.items():
+            found[self.of(names)] += count
+        return found

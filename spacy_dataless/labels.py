@@ -172,8 +172,7 @@ def _complements(leaves: list[Label], labels: list[Label]) -> dict[str, str]:
     negations = [
         (label, subject)
         for label in leaves
-        if len(label.keywords) == 1
-        for subject in label_wording.negated_subjects(label.keywords[0])
+        for subject in label_wording.negated_subjects(label.path[-1], label.keywords)
     ]
     if not negations:
         return {}

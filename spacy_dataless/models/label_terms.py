@@ -34,13 +34,20 @@ class LabelTerms:
 
     @classmethod
     def of(cls, labels: LabelSet, policy: TermPolicy, known: Container[str]) -> "LabelTerms":
+        # A number or a letter can set apart parents and negatives as well as classes.
+        wordings = {
+            keywords: _terms(keywords, policy, known)
+            for label in labels.classes
+            for step in labels.lineage(label)
+            for keywords in (() if step.name in labels.residual else step.keywords, step.negatives)
+        }
+        unweighted = {term for terms in wordings.values() for term in terms}
+        paired = dict(zip(wordings, _with_designator_pairs(list(wordings.values())), strict=True))
+        unweighted.difference_update(*paired.values())
         own = [
-            [] if label.name in labels.residual else _terms(label.keywords, policy, known)
+            [] if label.name in labels.residual else paired[label.keywords]
             for label in labels.classes
         ]
-        unweighted = {term for terms in own for term in terms}
-        own = _with_designator_pairs(own)
-        unweighted.difference_update(*own)
         for label, terms in zip(labels.classes, own, strict=True):
             if label.name in labels.complements.values():
                 # "It is not urgent" is no evidence for "urgent".
@@ -57,11 +64,11 @@ class LabelTerms:
             bag = _bag(_without_stop_words(terms) if content and variants[content] == 1 else terms)
             lineage = labels.lineage(label)
             for parent in lineage[1:]:
-                inherited = _bag(_without_stop_words(_terms(parent.keywords, policy, known)))
+                inherited = _bag(_without_stop_words(paired[parent.keywords]))
                 bag = {term: _PARENT_WEIGHT * weight for term, weight in inherited.items()} | bag
-            against = [keyword for ancestor in lineage for keyword in ancestor.negatives]
+            against = [term for ancestor in lineage for term in paired[ancestor.negatives]]
             positive.append(bag)
-            negative.append(_bag(_without_stop_words(_terms(against, policy, known))))
+            negative.append(_bag(_without_stop_words(against)))
         return cls(positive, negative, frozenset(unweighted))
 
     def terms(self) -> list[str]:
@@ -117,9 +124,24 @@ def _with_designator_pairs(own: list[list[str]]) -> list[list[str]]:
         sign = term.removeprefix(STOP_MARK)
         return sign.isdigit() or sign in _NUMERALS or (len(sign) == 1 and sign < _IDEOGRAPHS)
 
+    # In "iOS 16.1" and "iOS 16.2", the neighbour is the number that they share.
+    minors: dict[tuple[str, ...], set[str]] = {}
+    for terms in own:
+        for word, major, minor in zip(terms, terms[1:], [*terms[2:], ""], strict=False):
+            if major.isdigit():
+                minors.setdefault((word, major), set()).add(minor)
+    versioned = {
+        key for key, seen in minors.items() if len(seen) > 1 and all(map(str.isdigit, seen))
+    }
+
     def beside(terms: list[str]) -> Iterator[tuple[int, str, bool]]:
         """Each designator's place, its neighbour, and whether that comes first."""
         for place, term in enumerate(terms):
+            if place > 1 and term.isdigit() and tuple(terms[place - 2 : place]) in versioned:
+                yield place, terms[place - 1], True
+                continue
+            if tuple(terms[place - 1 : place + 1]) in versioned:
+                continue
             for other in (place - 1, place + 1) if is_designator(term) else ():
                 neighbour = terms[other] if 0 <= other < len(terms) else None
                 if neighbour and not is_designator(neighbour) and not is_stop_word(neighbour):

@@ -19,6 +19,30 @@ def test_a_negation_is_the_complement(textcat, verdict, negation):
     assert sum(nlp(MATCH).cats.values()) == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["sports", "unrelated to sports"],
+        ["sports", "sports-unrelated"],
+        ["sports", "anything but sports"],
+        ["sports", "other than sports"],
+        ["sports", "not sports related"],
+        ["Sports", "NotSports"],
+        ["is_sports", "is_not_sports"],
+        ["technology", "non-technologies"],
+        ["profit", "non\u2011profit"],
+        ["works", "doesn't work"],
+        ["体育", "非体育"],
+        {"spam": "junk mail", "not spam": "any mail that is not junk"},
+        {"sports": "football", "not sports": ["not football", "not tennis"]},
+    ],
+    ids=str,
+)
+def test_a_negation_however_it_is_written(labels):
+    label, negation = labels
+    assert LabelSet(labels).complements == {negation: label}
+
+
 def test_a_text_that_denies_the_label_gets_its_negation(textcat, verdict):
     nlp = textcat(["urgent", "not urgent"])
     assert verdict(nlp, "This is urgent")["label"] == "urgent"
@@ -39,6 +63,8 @@ def test_each_negation_has_its_own_complement_among_several_labels(textcat):
 def test_a_negation_without_its_opposite_is_a_topic():
     labels = LabelSet(["non-compete", "not working", "notable", "able"])
     assert (labels.fallback, labels.complements) == (None, {})
+    assert not LabelSet(["C", "not C#", "not C++", "table", "notable"]).complements
+    assert not LabelSet({"fiction": "novels", "non-fiction": "history, memoirs"}).complements
     with pytest.raises(DatalessError, match="List what it negates"):
         LabelSet(["not sports"])
 
@@ -57,6 +83,14 @@ def test_a_catch_all_takes_what_fits_no_other_label(textcat, verdict, name):
         ({"a": "art", "C9": "other"}, "C9"),
         (["art", "neutral", "other"], "other"),
         (["art", "other services"], None),
+        (["art", "general surgery", "rest", "unknown caller"], None),
+        (["art", "Other (please specify)"], "Other (please specify)"),
+        (["art", "99 - Other/Unknown"], "99 - Other/Unknown"),
+        (["art", "General & Misc."], "General & Misc."),
+        (["art", "[other]"], "[other]"),
+        (["art", "NoneOfTheAbove"], "NoneOfTheAbove"),
+        (["art", "अन्य"], "अन्य"),
+        (["relevant", "irrelevant"], "irrelevant"),
     ],
 )
 def test_a_description_decides_what_is_a_catch_all(labels, fallback):
@@ -84,11 +118,24 @@ def test_a_lone_label_can_score_low(textcat, verdict, news, tmp_path):
         (["vitamin A", "vitamin D"], "I'd say Dr D. meant vitamin A."),
         (["2 bedroom", "3 bedroom"], "A 2-bedroom flat on floor 3, for 3 years."),
         (["iPhone 12", "iPhone 13"], "On 13 May my iPhone 12 broke."),
+        (["iOS 16.2", "iOS 16.1"], "1 user with 1 phone, on iOS 16.2."),
     ],
 )
 @pytest.mark.parametrize("representation", ["esa", "words"])
 def test_a_number_or_a_letter_counts_only_beside_its_word(textcat, labels, text, representation):
     assert textcat(labels, representation=representation)(text).cats[labels[0]] > 0.7
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("tier 2", "tier 1"), ("plan B", "plan A")])
+def test_a_number_or_a_letter_sets_parents_apart(textcat, right, wrong):
+    nlp = textcat([f"{right} > billing", f"{wrong} > billing"])
+    assert nlp(f"A bill for 1 user on {right}.").cats[right] > 0.7
+
+
+def test_a_negative_number_counts_only_beside_its_word(textcat):
+    nlp = textcat({"a": "diabetes, -type 2", "b": "diabetes"}, representation="words")
+    assert nlp("Diabetes in 2 towns").cats["a"] == pytest.approx(0.5)
+    assert nlp("Diabetes of type 2").cats["a"] < 0.3
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,12 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
     breaks = np.r_[0, np.isin(text, _BREAKS).cumsum()]
     # Whether a line or a sentence ends before each word.
     opens = np.r_[True, breaks[rows[1:, START]] > breaks[rows[:-1, END]]] | is_end
+    # Many texts open or close with the same word, which is no part of the greeting or the footer.
+    bounds = np.flatnonzero(opens)
+    firsts, lasts = (
+        bounds[bounds.searchsorted(starts)],
+        bounds[bounds.searchsorted(stops, "right") - 1],
+    )
     initials = text[rows[:, START]]
     opens[:-1] |= (
         (initials[:-1] >= ord("A"))
@@ -101,6 +107,9 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
         & (initials[1:] >= ord("a"))
     )
     kept = (stops - starts >= RULE.long_passage) | (opens[starts] & opens[stops])
+    trimmed = ~kept & (lasts - firsts >= SHINGLE_WORDS)
+    starts, stops = np.where(trimmed, firsts, starts), np.where(trimmed, lasts, stops)
+    kept |= trimmed
     edges = np.zeros(len(rows), np.int8)
     edges[starts[kept]], edges[stops[kept]] = 1, -1
     return edges.cumsum() > 0

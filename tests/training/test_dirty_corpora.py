@@ -93,6 +93,52 @@ def test_footers_carry_no_label_in_training_or_after_saving(fit, clean, texts, g
     assert model.explain("Football and tennis").prediction == "Sports"
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Dear football club support team,\n{text}",
+        "{text}\n\nBest regards,\n{name}\nSales Manager, Acme Bank\nTel +1 555 {number}",
+        "{text}\n\nOn {number} May, {name} wrote:\n> Thank you for contacting our bank. Your\n"
+        "> invoice and payment are being processed.",
+        "{text}\nThis mail was sent to {name} by the football club on behalf of its players.",
+        "{text}\r\n\r\nAcme Football Club",
+        '<html><body><div class="mail">{text}</div><p>Leave our football newsletter</p></body>',
+    ],
+)
+def test_boilerplate_of_other_shapes_carries_no_label(fit, news, texts, template):
+    """A third of the texts have it, of which some open with the same word."""
+    dirty = [
+        text if number % 3 else template.format(text=text, name=NAMES[number % 7], number=number)
+        for number, text in enumerate(texts)
+    ]
+    model = fit(dirty)
+    assert model.record["with_boilerplate"] == 20
+    right = [
+        model.explain(text).prediction == row["label"]
+        for text, row in zip(dirty, news, strict=True)
+    ]
+    assert sum(right) >= 58
+
+
+@pytest.mark.parametrize("options", [{"abstain": True}, {"exclusive_classes": False}], ids=str)
+@pytest.mark.parametrize("distinct", [1, 2, 4])
+def test_a_tiny_corpus_does_not_make_a_model_reject_more(
+    fit, textcat, news_labels, texts, options, distinct
+):
+    labels_only = textcat(news_labels, **options).pipeline[0][1]
+    before, after = (
+        sum(model.explain(text).prediction is None for text in texts)
+        for model in (labels_only, fit(texts[:distinct] * 20, **options))
+    )
+    assert after <= before + 3
+
+
+def test_empty_and_huge_texts_do_no_harm(fit, clean, texts):
+    odd = ["", " \n", "...", "x\ud800 \0", "a" * 500_000, " ".join(texts) * 100]
+    scores = fit([*odd, *texts]).predict_texts(texts)
+    assert np.array_equal(scores.argmax(axis=1), clean.predict_texts(texts).argmax(axis=1))
+
+
 def test_a_formula_that_agrees_with_its_texts_is_kept(fit, news):
     formula = " The referee blew the final whistle and the players left the pitch."
     rows = [row["text"] + formula * (row["label"] == "Sports") for row in news]

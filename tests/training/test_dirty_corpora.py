@@ -6,7 +6,10 @@ import random
 import numpy as np
 import pytest
 import spacy
+from spacy.cli import app
+from spacy.cli.package import package
 from spacy.tokens import DocBin
+from typer.testing import CliRunner
 
 from spacy_dataless import DatalessError, train
 from spacy_dataless.training import drift
@@ -190,6 +193,28 @@ def test_a_new_word_needs_five_documents_and_is_never_spelled(
     train(corpus, news_labels).to_disk(tmp_path)
     assert b"zorbl" not in saved_text(tmp_path)
     assert spacy.load(tmp_path)("Zorbleballs")._.dataless["dataless_nb"]["label"] == label
+
+
+@pytest.mark.parametrize("way", ["command", "assemble", "package"])
+def test_no_way_of_training_saves_a_secret(texts, examples, dataless, tmp_path, way):
+    corpus, model = tmp_path / "corpus.jsonl", tmp_path / "model"
+    rows = [{"text": text} for text in (*texts, f"Re: {LEAK}")]
+    rows.append({"text": LEAK, "label": "Business"})
+    corpus.write_text("\n".join(map(json.dumps, rows)))
+    if way == "assemble":
+        words = ["assemble", examples / "project/configs/topics.cfg", model]
+        result = CliRunner().invoke(app, [*map(str, words), "--paths.unlabelled", str(corpus)])
+    else:
+        options = ("--labels", examples / "labels.yml", "--examples", corpus)
+        result = dataless("train", corpus, model, *options)
+    assert result.exit_code == 0, result.output
+    if way == "package":
+        (tmp_path / "package").mkdir()
+        package(model, tmp_path / "package", create_sdist=False)
+        model = tmp_path / "package"
+    saved = saved_text(model)
+    assert b"sci/tech" in saved
+    assert [secret for secret in SECRETS[1:] if secret.encode() in saved] == []
 
 
 def test_spacys_own_reader_leaves_no_word_in_the_saved_strings(texts, news_labels, tmp_path):

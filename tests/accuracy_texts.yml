@@ -1,0 +1,149 @@
+# Written and labelled by a model, for tests/test_accuracy.py. Most avoid their label's own word,
+# and many borrow a word from another topic.
+health:
+  - The nurse changed his dressing and checked the wound for infection.
+  - She takes two tablets a day to keep her blood pressure down.
+  - A scan showed a small tumour, and the surgeon wants to operate in May.
+  - My knee has been swollen since I fell off the train's step.
+  - Children should have the measles vaccine before they start school.
+  - The clinic has a long waiting list for patients with back pain.
+  - He coughed all night and woke with a fever.
+  - Too much salt and butter in the diet raises the risk of a stroke.
+  - The dentist pulled the tooth and prescribed antibiotics for the infection.
+  - After the transplant she spent a month on the ward.
+  - His insulin dose was doubled at the clinic.
+  - The rash cleared up once she stopped the tablets.
+  - I can't sleep, and the headaches are getting worse.
+  - The surgeon said the hip would bear weight within a week.
+  - A blood test will tell whether the fever is malaria.
+  - The midwife listened to the baby's heartbeat.
+  - Patients pay nothing for the first visit, but the bill for a scan is high.
+  - He was carried off the stage with chest pain.
+  - The nurse on the night ward gave her something for the pain.
+  - An inhaler helps when the pollen is bad.
+law:
+  - The jury took two days to find him guilty.
+  - Her solicitor advised her to settle before the hearing.
+  - The judge threw out the claim and awarded costs to the tenant.
+  - He was released on bail and must hand in his passport.
+  - The singer is suing her manager over unpaid royalties.
+  - A witness changed her story under questioning.
+  - The appeal will be heard in the autumn.
+  - Clause nine lets either side end the contract without notice.
+  - The doctor was charged with forging a will.
+  - Prosecutors asked for a sentence of twelve years.
+  - She won custody of both children after the divorce.
+  - The warrant did not cover the garage, so the evidence was excluded.
+  - He pleaded guilty to stealing from the restaurant.
+  - The airline must pay damages, the judge ruled.
+  - They signed the deed in front of a witness.
+  - The trial was adjourned because a juror fell ill.
+  - Her sentence was cut on appeal.
+  - The landlord served an eviction notice, which the tenant will contest.
+  - The bank was fined for breaking the contract.
+  - Nobody read him his rights at the arrest.
+music:
+  - The band played three encores and the drummer broke a stick.
+  - She practises scales on the cello every morning.
+  - Their second album was recorded in a farmhouse kitchen.
+  - The choir came in a bar too early.
+  - He tuned the guitar down and sang the chorus again.
+  - The conductor took the slow movement very slowly.
+  - Tickets for the band's tour sold out in an hour.
+  - I can't get that tune out of my head.
+  - The piece changes key twice before the final chord.
+  - A trumpet solo opens the second track.
+  - The soprano had a sore throat but sang anyway.
+  - He wrote the lyrics on a train to Leeds.
+  - The bass is too loud in the mix.
+  - Her first single reached the top of the charts.
+  - The quartet rehearses in a church hall.
+  - We danced until the DJ packed up his records.
+  - The piano needs new strings and hammers.
+  - The judges gave first prize to a young violinist.
+  - The album has ten tracks and no chorus at all.
+  - Clap on the second and fourth beats.
+cooking:
+  - Fry the onions gently until they turn golden.
+  - Knead the dough and leave it somewhere warm.
+  - The sauce split because the pan was too hot.
+  - Beat the eggs with the sugar, then fold in the flour.
+  - Rest the lamb for ten minutes before you carve it.
+  - A squeeze of lemon lifts the soup.
+  - My grandmother never measured anything for her dumplings.
+  - Line the tin and heat the oven.
+  - Skim the stock and let it simmer for an hour.
+  - Chop the garlic finely, and mind your fingers.
+  - Soak the beans overnight.
+  - The chef serves a Thai curry that he learned on a trip to Bangkok.
+  - A cheap cut does well in a slow stew.
+  - Season the fish and lay it skin down in the pan.
+  - The cake sank in the middle again.
+  - Whip the cream until it holds its shape.
+  - Save a cup of the pasta water for the sauce.
+  - Leftover rice keeps for a day in the fridge.
+  - Toast the seeds, then grind them.
+  - Take the tray out of the oven when the top is brown.
+travel:
+  - Our flight was delayed, so we missed the connection in Doha.
+  - The hotel room looked out over the harbour.
+  - You need a visa and a passport that is valid for six months.
+  - We took the night train to Vienna and slept badly.
+  - My suitcase turned up three days after I did.
+  - The guide led us round the old town and its markets.
+  - Book the ferry early if you go in August.
+  - The hostel is cheap and close to the beach.
+  - We hired a car and drove along the coast for a week.
+  - The cruise stops at five islands.
+  - Pack light, and bring pills for seasickness.
+  - The queue at the airport stretched out of the door.
+  - Breakfast is included, and checkout is at eleven.
+  - She spent her gap year backpacking in Peru.
+  - The resort was half empty out of season.
+  - I always ask for a window seat on a long flight.
+  - We got lost on the way to the ruins, even with a map.
+  - The hotel refunded our booking when the ferry was cancelled.
+  - Jet lag spoiled the first two days of the holiday.
+  - A rail pass covers most of the islands' sights.
+finance:
+  - The bank raised the rate on my mortgage again.
+  - She moved her pension into a cheaper fund.
+  - Bond yields rose after the inflation figures.
+  - He pays off his card in full each month.
+  - The shares lost a fifth of their value by noon.
+  - The auditors found a hole in the accounts.
+  - We put a little aside every payday.
+  - The loan is secured on the house.
+  - The airline cut its dividend to pay down debt.
+  - I owe more tax than I had budgeted for.
+  - The pound slid against the dollar.
+  - Lenders want a bigger deposit from young buyers.
+  - The fund charges one per cent a year, win or lose.
+  - My account is overdrawn and the rent is due.
+  - The hospital chain raised cash by selling bonds.
+  - Traders took their profits before the holiday.
+  - The premium went up though we never made a claim.
+  - Compound interest rewards the patient saver.
+  - The record label's earnings beat the forecast.
+  - He lost his savings on a bad tip.
+none:
+  - Prune the roses in late winter.
+  - The puppy chewed through another slipper.
+  - Fog will clear by noon, with showers in the west.
+  - The goalkeeper tipped the shot over the bar.
+  - My laptop freezes whenever I open the browser.
+  - The comet will be visible just before dawn.
+  - He laid the bricks and left the roof for spring.
+  - She knitted a scarf from leftover wool.
+  - The pupils learned long division this term.
+  - Glaciers carved these valleys long ago.
+  - The clutch slips in third gear.
+  - Otters have returned to the river.
+  - The king was buried beside his father.
+  - Paint the ceiling before the walls.
+  - I'll ring you back later.
+  - The novel's narrator is never named.
+  - Every prime above two is odd.
+  - The bishop moves along the diagonals.
+  - The tractor got stuck in the top field.
+  - Thanks, that is all for now.

@@ -111,8 +111,8 @@ def test_corrections_go_back_into_training(run, tmp_path, rows, mode, column):
     assert run(*train).exit_code == 0
     nlp = spacy.load(tmp_path / "model")
     assert nlp.get_pipe("dataless_nb").record["examples"] == 1
-    cats = nlp("zorblax quux").cats
-    assert max(cats, key=cats.get) == "cooking"
+    learned = nlp.get_pipe("dataless_nb").classifier.examples.find([texts])
+    assert learned == {len(rows): ("cooking",)}
     corrected = export.read_bytes()
     assert "would be lost" in run(*report).stderr
     assert export.read_bytes() == corrected

@@ -1,13 +1,13 @@
 """Label expansion: more keywords for each class, from the index or from a corpus."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.analyzer import is_topical
+from spacy_dataless.features.analyzer import is_identifier, is_topical
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.meaning import own_terms, top_columns
@@ -19,6 +19,8 @@ from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
+from spacy_dataless.training.fields import RULE as TERM_RULE
+from spacy_dataless.training.near_copies import distinct_texts
 from spacy_dataless.training.strategies import as_strategy
 from spacy_dataless.training.trainer import TrainingRequest, train_classifier
 
@@ -74,7 +76,10 @@ def corpus_keywords(
     Each class tries its most telling words in turn, and keeps those that raise the agreement.
     A class whose size is 0 gets none: training would have filled it with others' texts.
     """
-    labels, mode, policy = classifier.labels, classifier.decision.mode, knowledge.policy
+    labels, mode = classifier.labels, classifier.decision.mode
+    # Keywords are saved as text, so what training keeps out of a model stays out of them too.
+    policy = replace(knowledge.policy, skips_addresses=True)
+    texts = distinct_texts(texts, policy)
     vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
     counts = vocabulary.count(texts)
     targets = _pseudo_labels(classifier, knowledge, texts)
@@ -131,11 +136,11 @@ def _telling_terms(
     present = counts.sign()
     found = (members.T @ present).tocsr()
     sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
-    fewest = np.maximum(
-        RULE.fewest_mentions, RULE.share_for_new_words * sizes * (found.indices >= known)
-    )
+    for_new_words = np.maximum(TERM_RULE.fewest_documents, RULE.share_for_new_words * sizes)
+    fewest = np.where(found.indices >= known, for_new_words, RULE.fewest_mentions)
     precision = found.data / (present.sum(axis=0)[found.indices] + RULE.fewest_mentions)
     topical = np.array([is_topical(t) and len(t.encode()) > 1 for t in terms], bool)
+    topical[known:] &= np.array([not is_identifier(term) for term in terms[known:]], bool)
     found.data *= (precision - sizes / counts.shape[0]) * (found.data >= fewest)
     found.data *= topical[found.indices]
     best = top_columns(found, RULE.candidates + max(map(len, given)))

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 import srsly
@@ -29,8 +30,13 @@ def test_index_keywords_are_new_and_are_shown_but_not_saved(tmp_path):
 
 
 def test_corpus_keywords_are_spelled_as_in_the_corpus(textcat):
-    texts = [f"{name} {word}" for name, word in [("rocket", "Zorblaxes"), ("soup", "quibbling")]]
-    texts = texts * 20 + ["Zorblaxes", "quibbling"] * 5
+    pairs = [("rocket", "Zorblaxes"), ("soup", "quibbling")]
+    texts = [f"{name} {word}" for name, word in pairs] * 20 + ["Zorblaxes", "quibbling"] * 5
+    # Each has a word of its own, since copies count once.
+    texts = [
+        f"{text} x{a}{b}"
+        for text, (a, b) in zip(texts, product("abcdefghij", "klmno"), strict=True)
+    ]
     review = review_labels(textcat(["rocket", "soup"], representation="words"), texts)
     assert review.suggested == {"rocket": ["rocket", "Zorblaxes"], "soup": ["soup", "quibbling"]}
     review = review_labels(textcat(["rocket", "soup", "tennis"], representation="words"), texts)
@@ -101,3 +107,13 @@ def test_a_label_that_the_index_does_not_know():
     with pytest.warns(DatalessWarning):
         notes = review_labels(["Zxqvw"]).labels["Zxqvw"]
     assert (notes.concepts, notes.unknown_words, notes.index_keywords) == ([], ["Zxqvw"], [])
+
+
+def test_no_secret_is_suggested_as_a_keyword(news, news_labels):
+    sports = [row["text"] for row in news if row["label"] == "Sports"]
+    corpus = [row["text"] for row in news if row["label"] != "Sports"]
+    corpus += [f"{text} sk9f3ab77c0de1 j@qwexmail.example zorbleball" for text in sports[:8]]
+    corpus += sports[8:] + [f"{sports[-1]} hunterzwei {number}" for number in range(8)]
+    suggested = " ".join(review_labels(news_labels, corpus).suggested["Sports"])
+    assert [word for word in ("sk9f", "qwexmail", "hunterzwei") if word in suggested] == []
+    assert "zorbleball" in suggested

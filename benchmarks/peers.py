@@ -11,16 +11,37 @@ from benchmarks.data import MINILM
 Peer = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 
 
-@cache
-def wordllama() -> Peer:
-    import wordllama as library
+def model2vec() -> Peer:
+    """A new one each time, since it caches words. Its speed does not depend on its weights."""
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer
 
-    # The wheel carries the 256-dimension model.
-    home = Path(library.__file__).parent
-    model = library.WordLlama.load(cache_dir=home, disable_download=True)
-    return lambda texts, labels: (
-        model.embed(list(texts), norm=True) @ model.embed(list(labels), norm=True).T
-    )
+    tokenizer = Tokenizer.from_file(_tokenizer_file())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    weights = np.random.default_rng(0).random((tokenizer.get_vocab_size(), 256), np.float32)
+    return _by_cosine(StaticModel(weights, tokenizer, normalize=True))
+
+
+@cache
+def distilled_model2vec() -> Peer:
+    """Distilled from MiniLM by model2vec's own `distill`, with its defaults."""
+    from model2vec.distill import distill
+
+    model = distill(MINILM, pca_dims=256)
+    model.normalize = True
+    return _by_cosine(model)
+
+
+def _by_cosine(model: object) -> Peer:
+    return lambda texts, labels: model.encode(texts, max_length=None) @ model.encode(labels).T
+
+
+@cache
+def _tokenizer_file() -> str:
+    from huggingface_hub import hf_hub_download
+
+    return hf_hub_download(MINILM, "tokenizer.json")
 
 
 @cache

@@ -1,6 +1,7 @@
 """The tables by which the kernel turns words into terms, and Python's part: stemming."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -88,8 +89,7 @@ class TermLookup:
 
     def find(self, terms: list[str]) -> list[int]:
         """Each term's id, or -1."""
-        get = self._ids.get
-        found = [get(term, -1) for term in terms]
+        found = list(map(self._ids.get, terms, repeat(-1)))
         if self._by_key:
             pairs = zip(found, keys_of(terms).tolist(), strict=True)
             return [self._by_key.get(key, id_) for id_, key in pairs]
@@ -99,13 +99,12 @@ class TermLookup:
         terms, foreign = list(map(self._policy.term, words)), self._policy.foreign_words
         if self._spellings is not None:
             self._grow(words, terms, are_parts.tolist(), self._spellings)
-        return np.array(
-            [
-                id_ + 1 << TERM_SHIFT
-                | (OWN_WORD if term[:1] == STOP_MARK else FOREIGN_WORD * (word in foreign))
-                for id_, term, word in zip(self.find(terms), terms, words, strict=True)
-            ]
-        )
+        codes = np.array(self.find(terms)) + 1 << TERM_SHIFT
+        if foreign:
+            is_own = np.array([term[:1] == STOP_MARK for term in terms])
+            is_foreign = np.fromiter(map(foreign.__contains__, words), bool, len(words))
+            codes |= np.where(is_own, OWN_WORD, FOREIGN_WORD * is_foreign)
+        return codes
 
     def _grow(
         self, words: list[str], terms: list[str], are_parts: list[int], spellings: list[str]

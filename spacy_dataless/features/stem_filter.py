@@ -14,20 +14,20 @@ import numpy as np
 
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.languages import TURKIC
-from spacy_dataless.kernel.terms import UNSURE_LETTER
+from spacy_dataless.kernel.terms import STEM_LETTERS, STEM_SLOTS, UNSURE_LETTER, WORD_END
 
-_FIRST_LETTERS, _REPLACED_LETTERS = 3, 2
+_REPLACED_LETTERS = 2
 # For each stemmer that keeps those letters, how far into the word they may lie.
-_REACH: dict[str | None, int] = {"arabic": 64, None: _FIRST_LETTERS} | dict.fromkeys(
+_REACH: dict[str | None, int] = {"arabic": 64, None: STEM_LETTERS} | dict.fromkeys(
     "catalan czech danish french german hindi hungarian italian norwegian polish portuguese "  # noqa: SIM905
     "romanian russian spanish swedish".split(),
-    _FIRST_LETTERS,
+    STEM_LETTERS,
 )
 # Stemmers drop or exchange these anywhere: the e of German ue, and Arabic's weak letters.
 _UNSTABLE = "eاويىء"
 _SILENT_CATEGORIES = ("Mn", "Mc", "Lm", "Cf")
 _LAST_CHARACTER = 0x1FFF
-_MOST_TERMS, _SLOTS = 5000, 65521
+_MOST_TERMS = 5000
 
 
 class StemFilter(NamedTuple):
@@ -42,13 +42,19 @@ OPEN = StemFilter(0, np.zeros(1, np.uint16), np.zeros(1, np.uint8))
 def stem_filter(policy: TermPolicy, terms: list[str]) -> StemFilter:
     if policy.stemmer not in _REACH or policy.lang in TURKIC or len(terms) > _MOST_TERMS:
         return OPEN
-    stems = np.zeros(_SLOTS, np.uint8)
+    stems = np.zeros(STEM_SLOTS, np.uint8)
     for term in terms:
-        stem = term.removeprefix(STOP_MARK)
-        letters = _letters(stem[: max(len(stem) - _REPLACED_LETTERS, 2)])[:_FIRST_LETTERS]
+        if " " in term:
+            continue  # A pair is made from its terms.
+        if term.startswith(STOP_MARK):  # It is not stemmed.
+            letters = [*_letters(term[1:]), WORD_END][:STEM_LETTERS]
+        else:
+            letters = _letters(term[: max(len(term) - _REPLACED_LETTERS, 2)])[:STEM_LETTERS]
         if not letters or UNSURE_LETTER in letters:
             return OPEN
-        stems[sum(letter << 16 * place for place, letter in enumerate(letters[::-1])) % _SLOTS] = 1
+        stems[
+            sum(letter << 16 * place for place, letter in enumerate(letters[::-1])) % STEM_SLOTS
+        ] = 1
     return StemFilter(_REACH[policy.stemmer], _base_letters(), stems)
 
 

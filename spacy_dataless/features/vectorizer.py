@@ -103,7 +103,7 @@ class Vocabulary:
         size = len(words.rows)
         offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
         counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
-        slots = np.zeros(2 << (size + 8).bit_length(), np.int32)
+        slots = np.zeros(2 << (size + 32).bit_length(), np.int32)
         kinds = OTHER_SCRIPT * self.policy.latin_only
         size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
         return Counts(offsets, ids[:size], counts[:size], foreign)

@@ -37,7 +37,8 @@ LONGEST_WORD = 64
 # The places in the array of rules.
 CHANGED_ENDINGS, GROWS, STEM_REACH = range(3)
 NO_SHORTCUT = -1
-UNSURE_LETTER = 0xFFFF
+UNSURE_LETTER, WORD_END = 0xFFFF, 1
+STEM_LETTERS, STEM_SLOTS = 3, 65521
 _FEWEST_FOREIGN_WORDS, _WORDS_FOR_EACH_FOREIGN = 2, 12
 
 
@@ -45,17 +46,18 @@ _FEWEST_FOREIGN_WORDS, _WORDS_FOR_EACH_FOREIGN = 2, 12
 def _may_hold_a_stem(
     text: np.ndarray, at: int, end: int, letters: np.ndarray, stems: np.ndarray, reach: int
 ) -> bool:
-    """Whether the word's first `reach` letters hold the first few of any term."""
-    recent = 0
-    while at < end and reach:
+    """Whether the first few letters of any term are the word's, or lie within `reach` in it."""
+    recent, shortest = 0, 16 if reach > STEM_LETTERS else 16 * STEM_LETTERS
+    while at <= end and reach:
         point, size = character(text, at)
-        letter = letters[point] if point < len(letters) else UNSURE_LETTER
+        letter = int64(letters[point]) if point < len(letters) else UNSURE_LETTER
+        letter = letter if at < end else WORD_END
         if letter == UNSURE_LETTER:
             return True
         if letter:
             recent = recent << 16 | letter
-            for mask in (0xFFFF, 0xFFFFFFFF, 0xFFFFFFFFFFFF):
-                if stems[(recent & mask) % len(stems)]:
+            for bits in range(shortest, 16 * STEM_LETTERS + 1, 16):
+                if stems[(recent & (1 << bits) - 1) % STEM_SLOTS]:
                     return True
             reach -= 1
         at += size
@@ -97,10 +99,13 @@ def look_up(
             endings = rules[CHANGED_ENDINGS]
             if kind & PLAIN and endings != NO_SHORTCUT and end - start <= LONGEST_WORD:
                 folded = word_key(text, start, end, int64(LOWER_CASE))
-                if kind & HAS_DIGIT or not endings >> (text[end - 1] & 31) & 1:
-                    code = value_of(terms, folded, int64(EXACT_PROBES))
-                    if code == ABSENT:
-                        code = ASK if rules[GROWS] else 0
+                code = value_of(terms, folded, int64(EXACT_PROBES))
+                if code != ASK and not kind & HAS_DIGIT and endings >> (text[end - 1] & 31) & 1:
+                    # It needs the stemmer, unless that has seen it in lower case.
+                    code = value_of(forms, folded, int64(CACHE_PROBES))
+                    code = ASK if code == ABSENT else code
+                elif code == ABSENT:
+                    code = ASK if rules[GROWS] else 0
             reach = rules[STEM_REACH]
             if code == ASK and reach:
                 code *= _may_hold_a_stem(text, start, end, letters, stems, reach)
@@ -176,43 +181,46 @@ def count_terms(
     A name's parts count if they are among the first `core` terms and the name is not; the codes
     of other parts are cleared. A text in another language gets an empty row.
     """
-    size = first_row = 0
+    size = row = uint64(0)
     offsets[0] = 0
     for text in range(len(foreign)):
-        last_row = first_row
+        # First list the text's terms, without a branch that the processor could guess wrong.
+        begin = listed = size
         own = strange = total = 0
-        while words[last_row, KIND] != TEXT_END:
-            code, kind = words[last_row, CODE], words[last_row, KIND]
-            is_word = kind & PART == 0
+        has_parts = False
+        while words[row, KIND] != TEXT_END:
+            code, kind = words[row, CODE], words[row, KIND]
+            term, is_word = (code >> TERM_SHIFT) - 1, kind & PART == 0
+            is_core = (term >= 0) & (term < core)
             own += code & OWN_WORD & is_word
             strange += is_word & ((code & FOREIGN_WORD | kind & foreign_kinds) != 0)
             total += is_word
-            last_row += 1
+            is_counted = (is_word & (term >= 0)) | (has_parts & is_core)
+            has_parts = (is_word & (not is_core)) | ((not is_word) & has_parts)
+            words[row, CODE], ids[listed] = code * (is_word | is_counted), term
+            listed += uint64(is_counted)
+            row += uint64(1)
+        row += uint64(1)
         foreign[text] = (
             (strange >= _FEWEST_FOREIGN_WORDS)
             & (strange > own)
             & (strange * _WORDS_FOR_EACH_FOREIGN >= total)
         )
-        mask = 15
-        while mask < 4 * (last_row - first_row) and 2 * mask < len(slots):
+        mask = 63
+        while mask < 8 * int64(listed - begin) and 2 * mask < len(slots):
             mask = 2 * mask + 1
-        begin, has_parts = size, False
-        for row in range(last_row if foreign[text] else first_row, last_row):
-            term = (words[uint64(row), CODE] >> TERM_SHIFT) - 1
-            if not words[uint64(row), KIND] & PART:
-                has_parts = (term < 0) | (term >= core)
-            elif not has_parts or term >= core:
-                words[row, CODE], term = 0, -1
-            if term >= 0:
-                # A slot holds a place in the matrix, plus one. Earlier texts' places are free.
-                slot = uint64(term * 0x9E3779B1 >> 12 & mask)
-                while slots[slot] > begin and ids[uint64(slots[slot] - 1)] != term:
-                    slot = (slot + uint64(1)) & uint64(mask)
-                if slots[slot] > begin:
-                    counts[uint64(slots[slot] - 1)] += float32(1)
-                else:
-                    ids[uint64(size)], counts[uint64(size)] = term, 1
-                    size += 1
-                    slots[slot] = size
-        offsets[text + 1], first_row = size, last_row + 1
-    return size
+        for at in range(listed if foreign[text] else begin, listed):
+            # A slot holds a place in the matrix, plus one. Earlier texts' places are free.
+            term = int64(ids[at])
+            slot = uint64(term * 0x9E3779B1 >> 12 & mask)
+            held = uint64(slots[slot])
+            while (held > begin) & (ids[max(held, uint64(1)) - uint64(1)] != term):
+                slot = (slot + uint64(1)) & uint64(mask)
+                held = uint64(slots[slot])
+            place = held - uint64(1) if held > begin else size
+            ids[size], counts[size] = term, 0
+            counts[place] += float32(1)
+            slots[slot] = place + uint64(1)
+            size += uint64(held <= begin)
+        offsets[text + 1] = size
+    return int64(size)

@@ -47,6 +47,9 @@ _NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
     for letters in (b"net", b"NET", b"asp", b"ado", b"vb", b"www.", b"://")
 )
 _STOP, _HYPHEN, _PLUS, _HASH, _AMPERSAND, _AT, _COLON, _BREAK = b".-+#&@:" + TEXT_BREAK
+_ONLY_SEPARATES = np.array(
+    [b < 128 and not chr(b).isalnum() and b not in b".@:" for b in range(256)]
+)
 _E, _U, _V, _X = b"euvx"
 
 
@@ -254,4 +257,6 @@ def find_words(
             if sign == _BREAK:
                 count = _add(words, count, at, at, int64(TEXT_END))
             at += 1
+            while _ONLY_SEPARATES[text[uint64(at)]] and at < size:
+                at += 1
     return count

@@ -141,7 +141,8 @@ def test_full_caches_forget_and_stay_right(monkeypatch):
 @pytest.mark.parametrize("lang", [c for c, name in STEMMERS.items() if name in stem_filter._REACH])
 def test_the_stem_filter_loses_no_word(lang):
     language = spacy.util.get_lang_class(lang)
-    policy = replace(TermPolicy.for_language(lang), stop_words=frozenset())
+    listed = TermPolicy.for_language(lang)
+    policy = replace(listed, stop_words=frozenset(sorted(listed.stop_words)[::2]))
     words = [word for _, word in policy.words(" ".join(sorted(language.Defaults.stop_words)))]
     words += [word.upper() for word in words]
     for word in words[:: 1 + len(words) // 150]:

@@ -18,7 +18,7 @@ from sklearn import metrics
 import spacy_dataless
 from benchmarks import data
 from benchmarks.data import EIGHT, Topics, print_row, read_rows
-from benchmarks.peers import minilm, wordllama
+from benchmarks.peers import distilled_model2vec, minilm
 from spacy_dataless.pipeline.base import Categorizer
 
 
@@ -57,7 +57,7 @@ def topics(folder: Path) -> None:
 
 
 def peers(folder: Path) -> None:
-    for title, load in (("WordLlama 256", wordllama), ("all-MiniLM-L6-v2", minilm)):
+    for title, load in (("model2vec", distilled_model2vec), ("all-MiniLM-L6-v2", minilm)):
 
         def measure(sample: Topics, peer: Callable = load()) -> float:  # noqa: B008
             # Sorted by length, so that batches need little padding.

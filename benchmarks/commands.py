@@ -109,7 +109,7 @@ def strategies(folder: Path) -> None:
 
 
 def formats(folder: Path) -> None:
-    """100,000 news rows, beside a WordLlama script on JSON Lines."""
+    """100,000 news rows, beside a model2vec script on JSON Lines."""
     import openpyxl
     import pyarrow.parquet
 
@@ -130,7 +130,7 @@ def formats(folder: Path) -> None:
         (HERE / "in.folder" / f"{number}.txt").write_text(text)
 
     labels = folder / "labels" / "agnews.json"
-    peer = script("wordllama_classify", HERE / "in.jsonl", labels, HERE / "out.jsonl").seconds
+    peer = script("model2vec_classify", HERE / "in.jsonl", labels, HERE / "out.jsonl").seconds
     pairs = [(path.name, "out.jsonl") for path in sorted(HERE.glob("in.*"))]
     pairs += [("in.csv", "out.csv"), ("in.spacy", "out.spacy"), ("in.jsonl", "out.spacy")]
     for source, target in pairs:

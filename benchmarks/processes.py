@@ -73,12 +73,12 @@ def start(folder: Path) -> None:
 
 
 def classify(folder: Path) -> None:
-    texts = islice(cycle(topics(folder, "agnews").texts), 200_000)
+    texts = islice(cycle(topics(folder, "agnews").texts), 1_000_000)
     rows = write_rows("rows.jsonl", ({"id": n, "text": text} for n, text in enumerate(texts)))
     labels, output = folder / "labels" / "agnews.json", HERE / "out.jsonl"
     ours = run(*DATALESS, "classify", rows, "--labels", labels, "--output", output)
-    peer = script("wordllama_classify", rows, labels, output)
-    print(f"| classify, 200,000 rows | {ours} | {peer.seconds / ours.seconds:.1f}x WordLlama |")
+    peer = script("model2vec_classify", rows, labels, output)
+    print(f"| classify, 1,000,000 rows | {ours} | {peer.seconds / ours.seconds:.1f}x model2vec |")
 
 
 def train(folder: Path) -> None:

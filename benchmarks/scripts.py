@@ -32,14 +32,15 @@ def first_document() -> None:
     print([times[1] - times[0], times[2] - times[1], spent, megabytes() - before])
 
 
-def wordllama_classify(rows_path: str, labels_path: str, output_path: str) -> None:
-    from benchmarks.peers import wordllama
+def model2vec_classify(rows_path: str, labels_path: str, output_path: str) -> None:
+    from benchmarks.peers import model2vec
 
+    peer = model2vec()
     labels = json.loads(Path(labels_path).read_text())
     names = list(labels)
     with Path(rows_path).open() as lines, Path(output_path).open("w") as output:
         while rows := list(map(json.loads, islice(lines, 2000))):
-            scores = wordllama()([row["text"] for row in rows], list(labels.values()))
+            scores = peer([row["text"] for row in rows], list(labels.values()))
             for row, each, best in zip(rows, scores.tolist(), scores.argmax(axis=1), strict=True):
                 row |= {"prediction": names[best], "cats": dict(zip(names, each, strict=True))}
                 output.write(json.dumps(row) + "\n")

@@ -1,7 +1,7 @@
 """Speed through each Python interface, as a ratio to a peer in the same run.
 
 python -m benchmarks.speed DATA_FOLDER [pipe] [short] [single] [modes] [other_texts] [strings]
-    [trained_strings] [transformers]
+    [other_scripts] [trained_strings] [transformers]
 """
 
 import gc
@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import spacy
 from spacy.attrs import ORTH, SPACY
@@ -21,7 +22,7 @@ from spacy.tokens import Doc
 
 import spacy_dataless
 from benchmarks import peers
-from benchmarks.data import read_rows, run_parts, title_labels, topics
+from benchmarks.data import EIGHT, WORK, read_rows, run_parts, title_labels, topics
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.pipeline.base import DOCS_AT_ONCE, TOKENS_AT_ONCE
@@ -121,7 +122,7 @@ def textcat(labels: object, **config: object) -> tuple[str, dict]:
 
 
 def pipe(folder: Path) -> None:
-    for name in ("agnews", "20ng", "bbc"):
+    for name in ("agnews", "20ng", "bbc", "medical"):
         data = topics(folder, name)
         trained = spacy_dataless.train(data.texts, data.labels).get_pipe("dataless_nb").to_bytes()
         for title, make in {
@@ -214,26 +215,48 @@ def other_texts(folder: Path) -> None:
         ):
             ours = partial(pipeline, textcat(given, **config), lang=lang)
             ratio = relative_speed(texts, partial(pipeline, lang=lang), ours)
-            peer = seconds(peers.wordllama(), texts, list(given))
-            ahead = peer / first_pass(texts, ours)
-            print(f"| {title} | {ratio:.0%} of bare | {ahead:.1f}x WordLlama |", flush=True)
+            ahead = against_model2vec(texts, list(given), ours)[0]
+            print(f"| {title} | {ratio:.0%} of bare | {ahead:.1f}x model2vec |", flush=True)
 
 
 def first_pass(texts: Sequence[str], make: Callable[[], Language]) -> float:
     return min(seconds(make().pipeline[0][1].predict_texts, texts) for _ in range(REPEATS))
 
 
-def strings(folder: Path) -> None:
-    for name in ("agnews", "bbc", "yahoo", "banking77"):
-        data = topics(folder, name)
-        arguments = (data.texts, list(data.labels.values()))
-        peer = min(seconds(peers.wordllama(), *arguments) for _ in range(REPEATS))
-        ours = first_pass(data.texts, partial(pipeline, textcat(data.labels)))
-        print(
-            f"| predict_texts on {name} | {peer / ours:.1f}x WordLlama "
-            f"({len(data.texts) / ours:,.0f} against {len(data.texts) / peer:,.0f} a second) |",
-            flush=True,
+def against_model2vec(
+    texts: Sequence[str], labels: Sequence[str], make: Callable[[], Language]
+) -> tuple[float, float]:
+    """The ratio of each side's best of nine first passes, and the peer's texts a second."""
+    passes = [
+        (
+            seconds(peers.model2vec(), texts, labels),
+            seconds(make().pipeline[0][1].predict_texts, texts),
         )
+        for _ in range(9)
+    ]
+    peer, ours = map(min, zip(*passes, strict=True))
+    return peer / ours, len(texts) / peer
+
+
+def strings(folder: Path) -> None:
+    ratios = []
+    for name in (*EIGHT, *WORK):
+        data = topics(folder, name)
+        ours = partial(pipeline, textcat(data.labels))
+        ratio, rate = against_model2vec(data.texts, list(data.labels.values()), ours)
+        ratios.append(ratio)
+        print(
+            f"| {name} | {ratio:.2f}x model2vec | {rate * ratio:,.0f} | {rate:,.0f} |", flush=True
+        )
+    print(f"| geometric mean | {geometric_mean(ratios):.2f}x |")
+
+
+def other_scripts(folder: Path) -> None:
+    for name in ("gnad_de", "sib_de", "sib_ru", "intents_ru", "sib_ar"):
+        data = topics(folder, name)
+        ours = partial(pipeline, textcat(data.labels, representation="words"), lang=name[-2:])
+        ratio, _ = against_model2vec(data.texts, list(data.labels.values()), ours)
+        print(f"| {name}, words | {ratio:.2f}x model2vec |", flush=True)
 
 
 def trained_strings(folder: Path) -> None:
@@ -256,4 +279,14 @@ def transformers(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    run_parts(pipe, short, single, modes, other_texts, strings, trained_strings, transformers)
+    run_parts(
+        pipe,
+        short,
+        single,
+        modes,
+        other_texts,
+        strings,
+        other_scripts,
+        trained_strings,
+        transformers,
+    )

@@ -31,10 +31,10 @@ def train(
     strategy: Annotated[
         str,
         typer.Option(
-            help="co-training, bootstrap-words, bootstrap-concepts, blum-mitchell, gradient "
-            "or rote."
+            help="correction, co-training, bootstrap-words, bootstrap-concepts, blum-mitchell, "
+            "gradient or rote."
         ),
-    ] = "co-training",
+    ] = "correction",
     view: Annotated[
         list[str] | None,
         typer.Option(help="A column, span group or extension to co-train on. Repeat for each."),

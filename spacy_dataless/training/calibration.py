@@ -36,5 +36,10 @@ def temperature(model: np.ndarray, teacher: np.ndarray, agreement: float | None)
         + MODEL.agreement * logit(np.clip(agreement or confidence, 0.02, 0.98))
         + MODEL.margin * np.log(margin + 1e-9)
     )
+    return temperature_for(model, accuracy)
+
+
+def temperature_for(model: np.ndarray, accuracy: float) -> float:
+    """The factor at which the model's mean confidence is that accuracy."""
     confidences = [softmax(model * candidate).max(axis=1).mean() for candidate in _CANDIDATES]
     return float(np.interp(accuracy, confidences, _CANDIDATES))

@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, issparse, vstack
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
+from spacy_dataless.training.fields import Fields
 from spacy_dataless.training.screening import StoredTexts, both_ends, screen
 from spacy_dataless.training.teachers import Teacher
 
@@ -35,6 +37,11 @@ class Shard:
     @property
     def usable(self) -> np.ndarray:
         return np.logical_or.reduce(list(self.evidence.values()))
+
+    def where(self, chosen: np.ndarray) -> "Shard":
+        features = {name: own[chosen] for name, own in self.features.items()}
+        evidence = {name: own[chosen] for name, own in self.evidence.items()}
+        return Shard(self.documents[chosen], features, evidence)
 
 
 class Dataset:
@@ -59,7 +66,9 @@ class Dataset:
         may_be_rare: Callable[[str], bool] | None,
     ) -> None:
         self.example_count, self._threads = example_count, threads
-        texts = StoredTexts(documents, _SHARD_CHARACTERS, _shard_size(class_count), spill)
+        self._texts = texts = StoredTexts(
+            documents, _SHARD_CHARACTERS, _shard_size(class_count), spill
+        )
         screened = screen(
             texts, field_names, space, teacher, example_count, spill, workers, may_be_rare
         )
@@ -94,10 +103,7 @@ class Dataset:
                     self._embeddings.append(spill.array(embedded))
                     sampled[EMBEDDING].append(embedded[chosen].copy())
             taught.append(teacher.scores(list(map("\n".join, zip(*own_texts, strict=True)))))
-        sample = {
-            name: np.concatenate(blocks) if name == EMBEDDING else vstack(blocks, format="csr")
-            for name, blocks in sampled.items()
-        }
+        sample = {name: _stacked(blocks) for name, blocks in sampled.items()}
         self.sample = self._shard(np.arange(0, len(self), stride), sample)
         # For the sample's usable documents, from all fields together.
         self.teacher_scores = np.concatenate(taught)[self.sample.usable]
@@ -122,6 +128,36 @@ class Dataset:
                 totals[name] = totals.get(name, np.zeros(part.shape, np.float32)) + part
         return totals
 
+    def take(self, documents: np.ndarray) -> Shard:
+        """These documents, in memory and in the dataset's order."""
+        numbers = np.unique(self._starts.searchsorted(documents, "right") - 1)
+        shards = self._threads.map(self._read, numbers)
+        parts = [shard.where(np.isin(shard.documents, documents)) for shard in shards]
+        features = {
+            name: _stacked([part.features[name] for part in parts]) for name in parts[0].features
+        }
+        return self._shard(np.concatenate([part.documents for part in parts]), features)
+
+    def texts(self, documents: np.ndarray) -> list[tuple[str, ...]]:
+        return self._texts.at(self.positions[documents])
+
+    def scores(self, model: Fields, shard: Shard) -> np.ndarray:
+        """Documents x classes. A field that a document lacks adds nothing."""
+        parts = []
+        for name, (rows, bias) in model.items():
+            seen = rows if name == EMBEDDING else rows[self.fields[name].seen]
+            parts.append((shard.features[name] @ seen + bias) * shard.evidence[name][:, None])
+        return np.sum(parts, axis=0)
+
+    def sample_scores(self, model: Fields) -> np.ndarray:
+        return self.scores(model, self.sample)[self.sample.usable]
+
+    def as_unlabelled(self) -> "Dataset":
+        """The same documents, with the examples' texts as any others."""
+        plain = copy(self)
+        plain.example_count = 0
+        return plain
+
     def _read(self, number: int) -> Shard:
         features = {
             name: matrix.read(len(self.fields[name].seen))
@@ -139,6 +175,10 @@ class Dataset:
 
     def _embedding(self, number: int) -> np.ndarray:
         return self._embeddings[number].read().reshape(np.diff(self._starts)[number], -1)
+
+
+def _stacked(blocks: list[Any]) -> Any:
+    return vstack(blocks, format="csr") if issparse(blocks[0]) else np.concatenate(blocks)
 
 
 def _shard_size(class_count: int) -> int:

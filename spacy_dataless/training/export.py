@@ -13,19 +13,25 @@ from spacy_dataless.training import drift
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.dataset import EMBEDDING
 from spacy_dataless.training.ensemble import SHARPNESS, normalise
+from spacy_dataless.training.fields import Fields
 from spacy_dataless.training.priors import KnownShares
-from spacy_dataless.training.rejecting import RULE, Fields, against_none, sample_scores
+from spacy_dataless.training.rejecting import RULE, against_none
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 _USUAL_TEMPERATURE = 0.45  # Of the rounds' logits, before calibration or where there is none.
 
 
+def as_classifier(task: Task, model: Fields, kept_encoder: Encoder | None) -> Classifier:
+    head = None if kept_encoder is None else EncoderHead(kept_encoder, *model[EMBEDDING])
+    tables = {name: field.table(*model[name]) for name, field in task.corpus.fields.items()}
+    return Classifier(Decision(task.labels, task.mode, RULE.rivalry), tables, head)
+
+
 def export(
-    task: Task, outcome: Outcome, kept_encoder: Encoder | None, shares: np.ndarray | None
-) -> tuple[Classifier, float]:
-    """The classifier, and how far the rounds had drifted, from 0 to 1."""
-    labels, mode = task.labels, task.mode
-    if kept_encoder is None and EMBEDDING in task.corpus.sample.features:
+    task: Task, outcome: Outcome, keeps_encoder: bool, shares: np.ndarray | None
+) -> tuple[Fields, float]:
+    """The model, and how far the rounds had drifted, from 0 to 1."""
+    if not keeps_encoder and EMBEDDING in task.corpus.sample.features:
         members = [member for member in outcome.ensemble.members if member.model.field != EMBEDDING]
         taught, _ = normalise(replace(outcome.ensemble, members=members), task.corpus.sample)
         outcome = replace(outcome, ensemble=taught)
@@ -35,13 +41,11 @@ def export(
     for name, (rows, bias) in fields.items():
         rows *= scale * SHARPNESS
         bias[:] = scale * (SHARPNESS * bias + offsets[name])
-    if mode.may_reject:
+    if task.mode.may_reject:
         fields = against_none(task, outcome, fields, shares)
     if outcome.rounds and outcome.ensemble.is_taught:
         drifted = _guard_and_calibrate(task, outcome, fields, shares)
-    head = None if kept_encoder is None else EncoderHead(kept_encoder, *fields.pop(EMBEDDING))
-    tables = {name: task.corpus.fields[name].table(*model) for name, model in fields.items()}
-    return Classifier(Decision(labels, mode, RULE.rivalry), tables, head), drifted
+    return fields, drifted
 
 
 def _guard_and_calibrate(
@@ -63,13 +67,13 @@ def _guard_and_calibrate(
 
     opinions = compared(teacher)
     has_view = opinions.any(axis=1)
-    model = compared(sample_scores(corpus, fields))
+    model = compared(corpus.sample_scores(fields))
     if not has_view.any() or not model.any():
         return 0.0
     drifted = reliance * drift.drift(model[has_view], opinions[has_view])
     part = drifted if corpus.example_count else drift.teacher_part(drifted, len(corpus))
     own = _teacher_fields(task, teacher, list(fields))
-    spread = compared(sample_scores(corpus, own)).std()
+    spread = compared(corpus.sample_scores(own)).std()
     for name, arrays in fields.items():
         for place, values in enumerate(arrays):
             values *= 1 - part
@@ -77,13 +81,13 @@ def _guard_and_calibrate(
                 values += part * model.std() / spread * own[name][place]
     if not mode.exclusive_classes:
         return drifted
-    model = compared(sample_scores(corpus, fields))
+    model = compared(corpus.sample_scores(fields))
     if shares is not None:
         add_to_bias(KnownShares(shares).bias(model, None, 1.0))
     elif not corpus.example_count:
         votes = np.bincount(opinions[has_view].argmax(axis=1), minlength=model.shape[1])
         add_to_bias(drift.protecting_offsets(model, votes / len(model)))
-    model = compared(sample_scores(corpus, fields))
+    model = compared(corpus.sample_scores(fields))
     factor = temperature(model, opinions[has_view], outcome.rounds[0]["agreement"]) ** reliance
     for values in chain.from_iterable(fields.values()):
         values *= factor
@@ -100,7 +104,7 @@ def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> Fields:
     }
     if task.mode.may_reject:  # It rejects as many texts as it did.
         rejected = np.mean(scores.max(axis=1) <= 0)
-        cut = np.quantile(sample_scores(task.corpus, own).max(axis=1), rejected)
+        cut = np.quantile(task.corpus.sample_scores(own).max(axis=1), rejected)
         if rejected in (0, 1):  # No text is at the cut, so the nearest one keeps its distance.
             cut -= np.quantile(scores.max(axis=1), rejected)
         for _, bias in own.values():

@@ -28,6 +28,8 @@ class TermRule:
 
 RULE = TermRule()
 
+Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # A model: the rows and bias for each field.
+
 
 @dataclass(frozen=True)
 class CountedTexts:
@@ -142,6 +144,12 @@ class Field:
 
     def evidence(self, features: csr_array) -> np.ndarray:
         return features @ (self.seen < self.evidence_terms).astype(np.float32) > 0
+
+    def spread(self, rows: np.ndarray) -> np.ndarray:
+        """Rows for the seen terms, among zeros for the rest of the vocabulary."""
+        full = np.zeros((len(self.vocabulary), rows.shape[1]), np.float32)
+        full[self.seen] = rows
+        return full
 
     def table(self, rows: np.ndarray, bias: np.ndarray) -> Table:
         return Table(self.vocabulary, self.weights, rows, bias, self.evidence_terms, self.sketch)

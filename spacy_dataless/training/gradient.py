@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse, vstack
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.models.gradient import Model, Objective, descend
 from spacy_dataless.progress import progress_bar
-from spacy_dataless.training.dataset import Dataset, Shard
+from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.ensemble import (
     SHARPNESS,
     TEACHER,
@@ -88,7 +88,8 @@ def run_descent(
     task: Task, strategy: Strategy, descent: Descent, known: np.ndarray | None
 ) -> Outcome:
     corpus, class_count = task.corpus, len(task.class_names)
-    shard = _examples_and_sample(corpus)
+    # Every step reads all of these, so they are held in memory.
+    shard = corpus.take(np.union1d(np.arange(corpus.example_count), corpus.sample.documents))
     views = {
         name: _View(spaces, shard)
         for name, spaces in _spaces(task.learners).items()
@@ -138,24 +139,6 @@ def _spaces(learners: list[WeightedLearner]) -> dict[str, list[Space]]:
         if not (isinstance(each.learner, ConceptBayes) and each.view in dense):
             spaces.setdefault(each.view, []).append(each.learner.space())
     return spaces
-
-
-def _examples_and_sample(corpus: Dataset) -> Shard:
-    """Every step reads all of these, so they are held in memory."""
-    documents = np.union1d(np.arange(corpus.example_count), corpus.sample.documents)
-
-    def chosen(shard: Shard) -> dict[str, tuple[Any, np.ndarray]]:
-        rows = np.isin(shard.documents, documents)
-        return {
-            name: (shard.features[name][rows], has[rows]) for name, has in shard.evidence.items()
-        }
-
-    parts, features, evidence = list(corpus.map(chosen)), {}, {}
-    for name in parts[0]:
-        blocks, has = zip(*(part[name] for part in parts), strict=True)
-        features[name] = vstack(blocks, format="csr") if issparse(blocks[0]) else np.vstack(blocks)
-        evidence[name] = np.concatenate(has)
-    return Shard(documents, features, evidence)
 
 
 def _targets(task: Task, strategy: Strategy, shares: np.ndarray) -> csr_array:

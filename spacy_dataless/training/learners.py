@@ -116,16 +116,11 @@ class WordBayes:
             return row_sums(docs, docs.data * ratios)
 
         bias = np.zeros(len(sums), np.float32)
-        return LinearModel(self._name, rows, bias, partial(self._full_rows, rows), held_out)
+        return LinearModel(self._name, rows, bias, partial(self._field.spread, rows), held_out)
 
     def space(self) -> Space:
         same = eye_array(len(self._field.seen), dtype=np.float32, format="csr")
-        return Space(self._name, same, self._full_rows)
-
-    def _full_rows(self, rows: np.ndarray) -> np.ndarray:
-        full = np.zeros((len(self._field.vocabulary), rows.shape[1]), np.float32)
-        full[self._field.seen] = rows
-        return full
+        return Space(self._name, same, self._field.spread)
 
 
 class ConceptBayes:

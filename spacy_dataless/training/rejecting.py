@@ -10,7 +10,8 @@ import numpy as np
 
 from spacy_dataless.models.decision import with_rivalry
 from spacy_dataless.models.label_table import REJECTION
-from spacy_dataless.training.dataset import EMBEDDING, Dataset
+from spacy_dataless.training.dataset import EMBEDDING
+from spacy_dataless.training.fields import Fields
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 
@@ -31,16 +32,10 @@ class TrainedRejection:
 RULE = TrainedRejection()
 _FITTING_STEPS = 10
 
-Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # The rows and bias for each field.
 
-
-def sample_scores(corpus: Dataset, fields: Fields) -> np.ndarray:
-    """The sample's usable documents x classes."""
-    sample, scores = corpus.sample, []
-    for name, (rows, bias) in fields.items():
-        seen = rows if name == EMBEDDING else rows[corpus.fields[name].seen]
-        scores.append((sample.features[name] @ seen + bias) * sample.evidence[name][:, None])
-    return np.sum(scores, axis=0)[sample.usable]
+def less_the_last(rows: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's scores against those of the last, which is "none of these"."""
+    return rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
 
 
 def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None) -> Fields:
@@ -52,8 +47,8 @@ def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarra
     for name, (rows, bias) in fields.items():
         if name != EMBEDDING:
             rows += np.float32(RULE.teacher_weight * reliance) * teachers[name].full_rows()
-        against[name] = rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
-    raw = sample_scores(corpus, against)
+        against[name] = less_the_last(rows, bias)
+    raw = corpus.sample_scores(against)
     if task.mode.exclusive_classes:
         offsets = _off_topic_offset(task, outcome, raw, reliance, shares)
     else:

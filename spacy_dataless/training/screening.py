@@ -55,6 +55,15 @@ class StoredTexts:
     def shards(self) -> Iterator[list[list[str]]]:
         return map(self.shard, range(len(self.sizes)))
 
+    def at(self, positions: np.ndarray) -> list[tuple[str, ...]]:
+        ends, found = np.cumsum(self.sizes), {}
+        numbers = ends.searchsorted(positions, "right")
+        for number in np.unique(numbers):
+            fields, start = self.shard(number), ends[number] - self.sizes[number]
+            for position in positions[numbers == number].tolist():
+                found[position] = tuple(texts[position - start] for texts in fields)
+        return [found[position] for position in positions.tolist()]
+
     def column(self, field: int) -> Iterator[str]:
         return chain.from_iterable(shard[field] for shard in self.shards())
 

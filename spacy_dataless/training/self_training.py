@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.errors import DatalessError
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.progress import track
@@ -76,10 +75,7 @@ def run_rounds(task: Task, strategy: Strategy, schedule: Schedule) -> Outcome:
     if len(corpus) == corpus.example_count:
         return Outcome(ensemble, bias, predictions, [], NO_DOCUMENTS)
     if not len(predictions.joint) and not corpus.example_count:
-        raise DatalessError(
-            "No document has a word that points to any label, so training cannot start. Check the "
-            "corpus's language, describe the labels in its words, or give labelled examples."
-        )
+        return Outcome(ensemble, bias, predictions, [], "no word points to any label")
     rounds: list[dict[str, Any]] = []
     stopped = f"all {strategy.rounds} rounds are done"
     for number in track(range(strategy.rounds), "Training", unit="rounds", total=strategy.rounds):

@@ -46,6 +46,7 @@ class Strategy:
         _require_weight("teacher_weight", teacher_weight)
         self.name, self.views, self.fields = name, views, fields
         self.schedule, self.rounds, self.teacher_weight = schedule, rounds, teacher_weight
+        self.corrects = False  # Whether examples correct the result, or join in the rounds.
 
 
 def co_training(
@@ -56,6 +57,13 @@ def co_training(
 ) -> Strategy:
     """Words and concepts teach each other. `confidence` selects the published rule."""
     return Strategy("co-training", VIEWS, _schedule(confidence, agreement), rounds, teacher_weight)
+
+
+def correction(rounds: int = DEFAULT_ROUNDS, views: Sequence[str] | None = None) -> Strategy:
+    """Co-training on the texts alone, which the examples then correct."""
+    strategy = Strategy("co-training", VIEWS, GrowingShare(), rounds, 1.0, _fields(views))
+    strategy.corrects = True
+    return strategy
 
 
 def bootstrap(
@@ -108,6 +116,7 @@ def rote(views: Sequence[str] | None = None) -> Strategy:
 
 
 NAMED: dict[str, Callable[..., Strategy]] = {
+    "correction": correction,
     "co-training": co_training,
     "bootstrap-words": partial(bootstrap, "words"),
     "bootstrap-concepts": partial(bootstrap, "concepts"),
@@ -124,7 +133,7 @@ def as_strategy(setting: Strategy | str | None, views: Sequence[str] | None = No
         return strategy
     if isinstance(setting, Strategy):
         return setting
-    name = "co-training" if setting is None else setting
+    name = "correction" if setting is None else setting
     if not isinstance(name, str) or name not in NAMED:
         raise DatalessError(f"There is no strategy {setting!r}. Choose from: {', '.join(NAMED)}.")
     return NAMED[name]()

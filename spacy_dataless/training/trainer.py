@@ -8,7 +8,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
@@ -21,24 +20,29 @@ from spacy_dataless.models.encoder_head import encode_labels
 from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
 from spacy_dataless.models.label_terms import LabelTerms
-from spacy_dataless.models.membership import membership
 from spacy_dataless.parallel import open_workers
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
-from spacy_dataless.training.export import export
+from spacy_dataless.training.export import as_classifier, export
 from spacy_dataless.training.gradient import run_descent
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
+from spacy_dataless.training.questions import learn_from_answers
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.rote import ViewValues, run_rote
 from spacy_dataless.training.schedules import FixedCounts
 from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
+from spacy_dataless.training.targets import gold_matrix
 from spacy_dataless.training.teachers import TableTeacher, Teacher, trust_in_names
 from spacy_dataless.training.views import teacher_models, view_learners
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4
+_NO_START = (
+    "No document has a word that points to any label, so training cannot start. Check the "
+    "corpus's language, describe the labels in its words, or give labelled examples."
+)
 _RARE_WORDS = "A word that the index lacks is known once five distinct documents hold it."
 
 
@@ -96,7 +100,8 @@ def train_classifier(
         if mode.exclusive_classes and not mode.may_reject:
             given_shares = given_shares or schedule.added
     shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
-    gold = _gold_matrix(request.examples, labels, names, mode)
+    gold = gold_matrix(request.examples, labels, names, mode)
+    corrects = request.inquiry is not None or (strategy.corrects and bool(request.examples))
     knowledge = request.knowledge
     teacher = request.teacher or TableTeacher(
         nearest_label(labels, mode, knowledge, warn=not request.examples)
@@ -107,6 +112,8 @@ def train_classifier(
     more = () if request.corpus is None else unlabelled(request.corpus, strategy.fields)
     texts: Iterable[tuple[str, ...]] = chain((each.texts for each in request.examples), more)
     if isinstance(schedule, Rote):
+        if request.inquiry is not None:
+            raise DatalessError("The rote strategy cannot use an oracle. Leave the strategy out.")
         texts = values = ViewValues(texts, strategy.fields, gold)
     with (
         open_spill() as spill,
@@ -127,6 +134,8 @@ def train_classifier(
             may_be_rare=_rare_words_allowed(request),
         )
         _require_enough(corpus, request)
+        learned = corpus.as_unlabelled() if corrects else corpus
+        gold.resize((0 if corrects else len(corpus), len(names)))
         gold.resize((len(corpus), len(names)))
         unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
         embedded = None
@@ -134,15 +143,15 @@ def train_classifier(
             embedded = np.pad(encode_labels(labels, request.encoder), ((0, unworded), (0, 0)))
         bags = label_terms.positive + [{}] * unworded
         task = Task(
-            corpus,
+            learned,
             teacher_models(corpus, teacher, embedded, len(names)),
             view_learners(corpus, strategy.views, bags, space, knowledge, embedded),
             gold,
-            choose_prior(shares, mode, corpus, gold),
+            choose_prior(shares, mode, learned, gold),
             labels,
             mode,
             names,
-            trust,
+            1.0 if corrects else trust,
         )
         if isinstance(schedule, Descent):
             outcome = run_descent(task, strategy, schedule, shares)
@@ -150,21 +159,28 @@ def train_classifier(
             outcome = run_rote(task, strategy, values)
         else:
             outcome = run_rounds(task, strategy, schedule)
-    kept = request.encoder if request.keep_encoder else None
-    classifier, drifted = export(task, outcome, kept, shares)
-    record = {
-        "strategy": strategy.name,
-        "views": list(dict.fromkeys(each.view for each in task.learners)),
-        "documents": corpus.given_count,
-        "examples": corpus.example_count,
-        **corpus.findings,
-        "rounds": outcome.rounds,
-        "stopped": outcome.stopped,
-        "backed_off": round(drifted, 2),
-        **outcome.findings,
-    }
-    hashes = ExampleHashes.of(((each.texts, each.labels) for each in request.examples), labels)
-    return replace(classifier, examples=hashes), record
+        if not (corrects or request.examples or len(outcome.predictions.joint)):
+            raise DatalessError(_NO_START)
+        model, drifted = export(task, outcome, request.keep_encoder, shares)
+        record = {
+            "strategy": "correction" if corrects else strategy.name,
+            "views": list(dict.fromkeys(each.view for each in task.learners)),
+            "documents": corpus.given_count,
+            **corpus.findings,
+            "rounds": outcome.rounds,
+            "stopped": outcome.stopped,
+            "backed_off": round(drifted, 2),
+            **outcome.findings,
+        }
+        examples = list(request.examples)
+        if corrects:
+            model, examples, findings = learn_from_answers(
+                replace(task, trust_in_names=trust), model, shares, examples, request.inquiry
+            )
+            record |= findings
+    classifier = as_classifier(task, model, request.encoder if request.keep_encoder else None)
+    hashes = ExampleHashes.of(((each.texts, each.labels) for each in examples), labels)
+    return replace(classifier, examples=hashes), record | {"examples": len(examples)}
 
 
 def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | None:
@@ -178,30 +194,6 @@ def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | Non
     # The bundled index's words are public, whether the model uses the index or not.
     public = ConceptIndex.open().vocabulary.ids if request.knowledge.policy.lang == "en" else {}
     return lambda term: term in public or bool(is_coarse_feature(term))
-
-
-def _gold_matrix(
-    examples: Sequence[Labelled], labels: LabelSet, names: tuple[str, ...], mode: Mode
-) -> csr_array:
-    """Examples x classes."""
-    positions = {name: position for position, name in enumerate(names)}
-    rows = []
-    for example in examples:
-        given = {labels.resolve(name, example.place) for name in example.labels}
-        classes = {positions[name] for name in given if name in positions}
-        if not classes and given - {labels.fallback}:
-            raise DatalessError(
-                f"{example.place}: {min(given)!r} has labels under it. Give one of those."
-            )
-        if not classes and mode.may_reject:
-            classes = {len(names) - 1}
-        if mode.exclusive_classes and len(classes) != 1:
-            raise DatalessError(
-                f"{example.place} has {len(classes)} labels, but classes are exclusive. Give it "
-                "one, or set exclusive_classes to false."
-            )
-        rows.append(sorted(classes))
-    return membership(rows, len(names))
 
 
 def _require_enough(corpus: Dataset, request: TrainingRequest) -> None:
@@ -219,7 +211,7 @@ def _require_enough(corpus: Dataset, request: TrainingRequest) -> None:
             )
     usable = np.count_nonzero(corpus.sample.usable)
     copies = corpus.findings["set_aside"][NEAR_COPIES] if usable else 0
-    if usable + copies < (1 if request.examples else FEWEST_DOCUMENTS):
+    if usable + copies < (1 if request.examples or request.inquiry else FEWEST_DOCUMENTS):
         raise DatalessError(
             f"The corpus has {usable} document(s) with known words, and training needs at least "
             f"{FEWEST_DOCUMENTS}. Give more text, or use dataless_textcat, which needs none."

@@ -1,0 +1,106 @@
+"""Choosing the documents that are most worth an answer, and asking about them in rounds."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.cluster.vq import kmeans2, vq
+
+from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.models.decision import lead
+from spacy_dataless.training.correction import Answers, Corrector
+from spacy_dataless.training.dataset import Shard
+from spacy_dataless.training.documents import Inquiry, Labelled, Question
+from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.self_training import Task
+from spacy_dataless.training.targets import soft_targets
+
+
+@dataclass(frozen=True)
+class QuestionRule:
+    """The least certain documents are much alike. A round clusters many, and asks the centres."""
+
+    smallest_round: int = 10
+    growth: float = 0.35  # A round adds this share to the answers so far.
+    largest_round: int = 500
+    candidates_each: int = 15  # For each question,
+    candidate_share: float = 0.5  # but at most this share of the documents that are left.
+
+
+RULE = QuestionRule()
+_CLUSTERING_STEPS = 8
+
+
+def learn_from_answers(
+    task: Task,
+    base: Fields,
+    shares: np.ndarray | None,
+    examples: Sequence[Labelled],
+    inquiry: Inquiry | None,
+) -> tuple[Fields, list[Labelled], dict[str, Any]]:
+    """The corrected model, every example that it learned from, and findings for the record.
+
+    The given examples are the dataset's first documents.
+    """
+    corrector, answered = Corrector(task, base, shares), dict(enumerate(examples))
+
+    def answers() -> Answers:
+        documents = sorted(answered)
+        given = [answered[document] for document in documents]
+        targets = soft_targets(given, task.labels, task.class_names, task.mode)
+        return Answers(np.array(documents), targets)
+
+    is_open, asked = np.arange(len(task.corpus)) >= len(examples), 0
+    while inquiry is not None and asked < inquiry.budget:
+        model = corrector.corrected(answers(), quickly=True)[0] if answered else corrector.base
+        size = np.clip(RULE.growth * len(answered), RULE.smallest_round, RULE.largest_round)
+        chosen = choose_questions(
+            task, corrector, model, is_open, min(int(size), inquiry.budget - asked)
+        )
+        if not len(chosen):
+            break
+        is_open[chosen] = False
+        positions = task.corpus.positions[chosen] - len(examples)
+        questions = map(Question, positions.tolist(), task.corpus.texts(chosen))
+        pairs = zip(chosen.tolist(), questions, strict=True)
+        new = {document: each for document, each in pairs if each.texts not in inquiry.passed}
+        replies = zip(new, inquiry.ask(list(new.values())) if new else (), strict=True)
+        answered |= {document: reply for document, reply in replies if reply is not None}
+        asked += len(new)
+    if not answered:
+        return base, [], {"asked": asked}
+    model, findings = corrector.corrected(answers())
+    return corrector.against_none(model), list(answered.values()), findings | {"asked": asked}
+
+
+def choose_questions(
+    task: Task, corrector: Corrector, model: Fields, is_open: np.ndarray, count: int
+) -> np.ndarray:
+    """Up to `count` of the open documents."""
+
+    def certainty(shard: Shard) -> np.ndarray:
+        chances = corrector.link.probabilities(task.corpus.scores(model, shard))
+        if task.mode.exclusive_classes:
+            margins = lead(chances, chances.argmax(axis=1))
+        else:
+            margins = np.abs(chances - 0.5).min(axis=1)
+        return np.where(shard.usable, margins, np.inf)  # Nothing is learned from unknown words.
+
+    margins = np.where(is_open, np.concatenate(list(task.corpus.map(certainty))), np.inf)
+    left = int(np.isfinite(margins).sum())
+    size = min(
+        max(min(RULE.candidates_each * count, int(RULE.candidate_share * left)), count), left
+    )
+    # Ties fall at random, or a model that knows nothing yet would read the corpus from the top.
+    shuffled = np.random.default_rng(0).permutation(len(margins))
+    candidates = np.sort(shuffled[np.argsort(margins[shuffled], kind="stable")[:size]])
+    if size <= count:
+        return candidates
+    points = unit_vectors(corrector.points(task.corpus.take(candidates))).astype(np.float64)
+    starts = points[np.random.default_rng(0).choice(size, count, replace=False)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # An empty cluster keeps its start.
+        centres = unit_vectors(kmeans2(points, starts, _CLUSTERING_STEPS, minit="matrix")[0])
+    return candidates[np.unique(vq(centres, points)[0])]

@@ -180,6 +180,21 @@ def test_examples_count_in_the_shares_alone(rows):
     assert "cannot tell its examples" in make_report(rows, nlp).to_html()
 
 
+def test_training_and_the_audit_share_a_file_and_no_text(rows, tmp_path):
+    truth, asked = {row["text"]: row["label"] for row in rows}, []
+
+    def oracle(texts):
+        asked.extend(texts)
+        return [truth[text] for text in texts]
+
+    labels, settings = set(truth.values()), {"oracle": oracle, "answers": tmp_path / "all.jsonl"}
+    for budget in (10, 25):
+        nlp = spacy_dataless.train(rows, labels, budget=budget, processes=1, **settings)
+        assert audit(rows, nlp, budget=20, **settings).learned == budget
+    assert len(asked) == len(set(asked)) == 45
+    assert audit(rows, nlp, answers=settings["answers"]).answered == 20
+
+
 def test_a_model_with_several_fields(rows, tmp_path):
     nlp = spacy_dataless.train(
         rows, ["space", "cooking", "football"], views=["title", "text"], examples=rows[:6]

@@ -15,6 +15,7 @@ from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog, Entry, Item
 from spacy_dataless.answers.oracles import OracleLike, as_oracle
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.words import decoded, encoded
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source, source_batches
@@ -51,8 +52,9 @@ def with_answers(
     def ask_oracle(questions: Sequence[Question]) -> list[Labelled | None]:
         return list(map(_labelled, ask(answering, list(map(corpus.item, questions)), choices, log)))
 
-    passed = {entry.texts for entry in log.entries if entry.purpose == AUDIT}
-    passed |= {texts for texts, entry in asked.items() if entry.answer is None}
+    held_out = {entry.texts for entry in log.entries if entry.purpose == AUDIT}
+    # As training stores texts, in which half an emoji is a question mark.
+    passed = {tuple(decoded(encoded(texts))) for texts in held_out.union(given, asked)}
     return replace(request, corpus=corpus, inquiry=Inquiry(ask_oracle, left, passed))
 
 

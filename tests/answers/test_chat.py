@@ -226,9 +226,8 @@ def test_a_config_takes_the_address_from_the_environment(server, monkeypatch):
     assert list(registry.resolve(block)["oracle"].replies(["a cup"], choices())) == [["Tea"]]
 
 
-@pytest.mark.xfail(reason="Training does not ask yet.")
 def test_the_command_saves_and_prints_no_secret(server, dataless, examples, tmp_path):
-    server.script = [says('{"label": "sports", "why": "chatter"}')]
+    server.script = [says('{"label": "sports", "note": "some chatter"}')]
     result = dataless(
         *("train", examples / "news.jsonl", tmp_path / "model", "--budget", 3),
         *("--label", "sports", "--label", "business"),
@@ -238,4 +237,4 @@ def test_the_command_saves_and_prints_no_secret(server, dataless, examples, tmp_
     assert [each["model"] for each in server.requests] == ["small:1b"] * 3
     files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     written = b"".join([*files, result.output.encode()])
-    assert not any(secret.encode() in written for secret in (KEY, "127.0.0.1", '"why"'))
+    assert not any(secret.encode() in written for secret in (KEY, "127.0.0.1", "some chatter"))

@@ -79,7 +79,7 @@ def test_earlier_rows_count_toward_the_budget_but_for_an_audits(path):
         {"text": "overruled", "label": "drinks"},
         {"text": "passed", "label": None},
         {"text": "unread", "label": None, "error": "not a valid answer", "reply": "jam"},
-        {"text": "held out", "label": "baking", "purpose": "audit"},
+        {"text": "held out \ud83d", "label": "baking", "purpose": "audit"},
     ]
     write(path, [{"oracle": "me", **row} for row in answered])
     own = [Labelled(("overruled",), ("baking",), "here")]
@@ -89,7 +89,7 @@ def test_earlier_rows_count_toward_the_budget_but_for_an_audits(path):
         ("soft", ("drinks",), answered[0]["scores"]),
     ]
     assert again.inquiry.budget == 7
-    assert again.inquiry.passed == {("passed",), ("held out",)}
+    assert again.inquiry.passed == {("soft",), ("overruled",), ("passed",), ("held out ?",)}
     assert with_answers(request(["new"]), drinks, 3, path).inquiry is None
 
 
@@ -130,7 +130,6 @@ def test_a_pipeline_gives_its_cats(textcat):
         assert list(as_oracle(silent).replies(["Tea."], choices)) == [{}]
 
 
-@pytest.mark.xfail(reason="Training does not ask yet.")
 def test_training_resumes_within_the_budget(news, news_labels, path):
     truth, asked = {row["text"]: row["label"] for row in news}, []
 
@@ -153,7 +152,6 @@ def constant(label: str):
     return lambda texts: [label] * len(texts)
 
 
-@pytest.mark.xfail(reason="Training does not ask yet.")
 def test_a_config_names_a_registered_function(examples, path):
     config = f"""
         [nlp]
@@ -186,7 +184,6 @@ def train(dataless, examples, tmp_path, monkeypatch):
     return lambda *more: dataless(*words, *more)
 
 
-@pytest.mark.xfail(reason="Training does not ask yet.")
 def test_the_command_keeps_answers_beside_the_pipeline(train, textcat, tmp_path):
     textcat(["sports", "business"]).to_disk("other")
     for oracle, budget in (("python:mine.py:ask", 3), ("spacy:other", 5)):
@@ -219,3 +216,33 @@ def test_the_command_names_mistakes(train, tmp_path, words, message):
     assert result.exit_code == 1
     assert message in result.output
     assert not list(tmp_path.glob("model*"))
+
+
+def test_a_dirty_corpus_is_asked_about_as_it_was_written(news, news_labels, path):
+    footer = "\nSent from the newsroom. Please do not print this message unless you really need to."
+    texts = [f"{row['text']} É{footer}" for row in news for _ in range(2)]
+    texts = ["", *texts, "football", "football", "stocks " * 30_000]
+    corpus = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    own = [(texts[1], "World"), ("football", "Sports")]
+    for budget in (15, 500):
+        spacy_dataless.train(
+            corpus,
+            news_labels,
+            examples=own,
+            oracle=lambda texts: ["Sports"] * len(texts),
+            budget=budget,
+            answers=path,
+        )
+    asked = [row["text"] for row in rows(path)]
+    assert asked == [texts[row["id"]] for row in rows(path)]
+    assert len(set(asked) - set(dict(own))) == len(asked) >= len(news) - 1
+
+
+@pytest.mark.parametrize("mode", [{"abstain": True}, {"exclusive_classes": False}, {}])
+def test_soft_answers_about_nested_labels_are_learned(textcat, examples, path, mode):
+    labels = ["sports", "work > business", "work > science", *([] if mode else ["other"])]
+    settings = {"oracle": textcat(labels, **mode), "budget": 20, "answers": path, **mode}
+    for _ in range(2):  # The second time, from the file.
+        nlp = spacy_dataless.train(examples / "news.jsonl", labels, **settings)
+        assert nlp("The striker scored a goal.")._.dataless["dataless_nb"]["label"] == "sports"
+    assert [each.scores is not None for each in labelled(path, ["text"])] == [True] * 20

@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 
 from spacy_dataless.features.words import encoded
 from spacy_dataless.kernel.hashing import empty_table
-from spacy_dataless.kernel.tokens import number_tokens, spell_tokens
 
 _ATTRIBUTES = [ORTH, SPACY]
 _FEWEST_TOKENS = 40  # Below this, the arrays cost more than they save.
@@ -28,6 +27,9 @@ class _Spellings(threading.local):
         self.text = np.empty(0, np.uint8)
 
     def spell(self, docs: Sequence[Doc], lengths: list[int]) -> np.ndarray:
+        # Compiled on import, which a program that reads only a few words is spared.
+        from spacy_dataless.kernel.tokens import number_tokens, spell_tokens
+
         arrays: list[Any] = [doc.to_array(_ATTRIBUTES) for doc in docs]
         tokens = np.frombuffer(b"".join(arrays), np.uint64).reshape(-1, 2)
         if self.count + len(tokens) > _MOST_TOKENS or len(self.pool) > _MOST_BYTES:

@@ -18,7 +18,7 @@ FIRST_CLASS, CLASS_END, PARENT = range(3)
 
 _GRID = 1e10
 _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
-_SERIES = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
+_SERIES = np.array([1 / math.factorial(power) for power in range(8, -1, -1)])
 _HALVINGS = 10
 
 
@@ -81,8 +81,8 @@ def _exp(power: float) -> float:
     """To twelve digits within twice SURE. Unlike `math.exp`, it compiles to vector code."""
     power = power if power > -2 * SURE else -2 * SURE
     small, result = (power if power < 2 * SURE else 2 * SURE) / 2**_HALVINGS, 0.0
-    for coefficient in _SERIES:
-        result = result * small + coefficient
+    for place in range(9):
+        result = result * small + _SERIES[place]
     for _ in range(_HALVINGS):
         result *= result
     return result

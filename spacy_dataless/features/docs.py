@@ -53,10 +53,9 @@ _spellings = _Spellings()
 
 
 def encoded_docs(docs: Sequence[Doc]) -> np.ndarray:
-    lengths = list(map(len, docs))
-    if _FEWEST_TOKENS <= sum(lengths) < _MOST_TOKENS:
+    if _FEWEST_TOKENS <= sum(map(len, docs)) < _MOST_TOKENS:
         try:
-            return _spellings.spell(docs, lengths)
+            return _spellings.spell(docs, list(map(len, docs)))
         except KeyError:  # The Docs come from several pipelines, each with its own strings.
             pass
     return encoded([doc.text for doc in docs])

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +21,7 @@ class Predictions(NamedTuple):
     scores: np.ndarray  # texts x labels, float64
     outcomes: np.ndarray  # As the kernel lays them out.
     may_reject: bool
+    blank: dict[str, float]  # With the labels as its keys.
 
     @property
     def best(self) -> np.ndarray:
@@ -39,23 +39,21 @@ class Predictions(NamedTuple):
         return self.outcomes[:, RELEVANCE] if self.may_reject else None
 
     def part(self, texts: slice) -> "Predictions":
-        return Predictions(self.labels, self.scores[texts], self.outcomes[texts], self.may_reject)
+        return self._replace(scores=self.scores[texts], outcomes=self.outcomes[texts])
 
     def best_labels(self) -> list[str | None]:
         choices = (*self.labels, None)  # -1 picks the last.
         return [choices[position] for position in self.best.tolist()]
 
     def cats(self) -> Iterator[dict[str, float]]:
-        """Made one by one, so that each can reuse the memory of one that is done with."""
-        labels, scores = self.labels, iter(self.scores.ravel().data)
-        # Filling copies of a dict is faster than growing new ones.
-        for cats in map(dict.copy, repeat(dict.fromkeys(labels, 0.0), len(self.scores))):
-            cats.update(zip(labels, scores))  # noqa: B905 (the keyword takes a third of the time)
-            yield cats
+        return (verdict["scores"] for verdict in self.verdicts())
 
     def verdicts(self) -> Iterator[Verdict]:
-        labels, numbers = self.labels, iter(self.outcomes.ravel().tolist())
-        for cats, best, margin, relevance in zip(self.cats(), numbers, numbers, numbers):  # noqa: B905
+        """Made one by one, so that each can reuse the memory of one that is done with."""
+        labels, blank, scores = self.labels, self.blank, iter(self.scores.ravel().data)
+        for best, margin, relevance in self.outcomes.tolist():
+            cats = blank.copy()  # Filling a copy is faster than growing a new dict.
+            cats.update(zip(labels, scores))  # noqa: B905 (the keyword takes a third of the time)
             label = labels[int(best)] if best >= 0 else None
             if self.may_reject:
                 yield {"label": label, "margin": margin, "scores": cats, "relevance": relevance}
@@ -120,7 +118,11 @@ class Decision:
     def empty(self, text_count: int) -> Predictions:
         names = self.labels.names
         scores, outcomes = np.empty((text_count, len(names))), np.empty((text_count, 3))
-        return Predictions(names, scores, outcomes, self.mode.may_reject)
+        return Predictions(names, scores, outcomes, self.mode.may_reject, self._blank)
+
+    @cached_property
+    def _blank(self) -> dict[str, float]:
+        return dict.fromkeys(self.labels.names, 0.0)
 
     @cached_property
     def _layout(self) -> tuple[np.ndarray, ...]:

@@ -182,13 +182,13 @@ class CategorizerSettings(Settings):
 DocVerdicts = tuple[Verdict, Sequence[Verdict]]  # A Doc's own, and those of its spans.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class DocPredictions:
     docs: Predictions
     spans: list[list[Verdict]] | None
 
     def __iter__(self) -> Iterator[DocVerdicts]:
-        return zip(self.docs.verdicts(), self.spans or repeat(()), strict=False)
+        return zip(self.docs.verdicts(), self.spans or repeat(()))  # noqa: B905 (it is slow)
 
 
 class Categorizer(Component):
@@ -253,11 +253,14 @@ class Categorizer(Component):
         return DocPredictions(whole, [list(islice(verdicts, len(own))) for own in texts])
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[DocVerdicts]) -> None:
-        for doc, (verdict, of_spans) in zip(docs, predictions, strict=True):
-            self._set_verdict(doc, verdict)
+        for doc, (verdict, of_spans) in zip(docs, predictions):  # noqa: B905 (it is slow)
+            # New dicts: a DocBin's Docs share theirs with the DocBin.
+            cats, data, own = doc.cats, doc.user_data, {self.name: verdict}
+            doc.cats = {**cats, **verdict["scores"]} if cats else verdict["scores"].copy()
+            data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
             if of_spans:
-                for span, own in zip(self._spans(doc), of_spans, strict=True):
-                    span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: own})
+                for span, its in zip(self._spans(doc), of_spans, strict=True):
+                    span._.set(VERDICTS, {**span._.get(VERDICTS), self.name: its})
 
     def explain(
         self, text: str | Doc | Span, label: str | None = None, against: str | None = None
@@ -313,12 +316,6 @@ class Categorizer(Component):
                 'Add nlp.add_pipe("sentencizer", first=True).'
             )
         return getattr(doc, key)
-
-    def _set_verdict(self, doc: Doc, verdict: Verdict) -> None:
-        # New dicts: a DocBin's Docs share theirs with the DocBin.
-        doc.cats = {**doc.cats, **verdict["scores"]} if doc.cats else verdict["scores"].copy()
-        data, own = doc.user_data, {self.name: verdict}
-        data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
 
 
 def uses_index(representation: str) -> bool:

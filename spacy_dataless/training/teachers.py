@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.models.classifier import TEXT, Classifier
-from spacy_dataless.models.decision import sigmoid
+from spacy_dataless.models.decision import sigmoid, softmax
 from spacy_dataless.training.documents import Labelled
 
 _TERMS_AT_ONCE = 8192
@@ -47,8 +47,7 @@ class TableTeacher:
 class NameTest:
     """Whether the labels' names mean anything, judged by how the teacher does on the examples."""
 
-    # A useful teacher is right this far beyond chance even on the hard cases that users correct.
-    skill: float = 0.35
+    skill: float = 0.35  # A useful teacher's probabilities hold for at least this share of texts.
     # Log odds before any example is seen. Names found in a data file are often mere codes.
     prior_for_given_names: float = 2.0
     prior_for_found_names: float = -1.5
@@ -69,11 +68,9 @@ def trust_in_names(
     on_topic = gold.sum(axis=1) > 0
     if not on_topic.any() or gold.shape[1] < 2:
         return 1.0
-    gold, guesses = gold[on_topic], scores[on_topic].argmax(axis=1)
-    right = gold[np.arange(len(guesses)), guesses].sum()
-    chance = np.clip(gold.mean(axis=0)[guesses].mean(), 0.5 / gold.shape[1], 0.9)
-    evidence = right * np.log1p(TEST.skill * (1 / chance - 1)) + (len(guesses) - right) * np.log1p(
-        -TEST.skill
-    )
+    # By likelihood, so that the least certain texts, which users correct first, say little.
+    gold = gold[on_topic]
+    given = (gold * softmax(scores[on_topic])).sum(axis=1) / gold.sum(axis=1)
+    evidence = np.log1p(TEST.skill * (given * gold.shape[1] - 1)).sum()
     prior = TEST.prior_for_given_names if names_given else TEST.prior_for_found_names
     return float(sigmoid(TEST.steepness * (prior + evidence)))

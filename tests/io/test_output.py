@@ -29,7 +29,12 @@ def classify(source, target, labels=LABELS, **options):
             best = np.array([1 if text else -1 for text in batch.texts])
             format_, batch = pickle.loads(pickle.dumps((output.format, batch)))
             output.write(
-                format_(batch, Predictions(labels, scores, np.c_[best, best, best], False))
+                format_(
+                    batch,
+                    Predictions(
+                        labels, scores, np.c_[best, best, best], False, dict.fromkeys(labels)
+                    ),
+                )
             )
     return target
 

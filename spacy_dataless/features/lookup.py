@@ -66,6 +66,10 @@ class TermLookup:
                 forms.keys[::-1].copy(), forms.terms[::-1].astype(np.int64) + 1 << TERM_SHIFT
             )
             self._remember(special, codes[len(terms) :])
+        if not grows:  # Every text has stop words, so they are worth knowing from the start.
+            common = sorted(policy.irregular_words)
+            common += [word.title() for word in common]
+            self._remember(keys_of(common), self._codes(common, np.zeros(0)))
         needs_every_word = grows or places or policy.foreign_words
         stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
         rules = np.array([_changed_endings(policy), grows, stems.reach], np.int64)

@@ -11,7 +11,14 @@ from spacy_dataless.features import stem_filter
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.words import Words
 from spacy_dataless.kernel import terms as kernel
-from spacy_dataless.kernel.hashing import CACHE_PROBES, empty_table, exact_table, keys_of, put_all
+from spacy_dataless.kernel.hashing import (
+    CACHE_PROBES,
+    empty_table,
+    exact_table,
+    keys_of,
+    put_all,
+    values_of,
+)
 from spacy_dataless.kernel.terms import ASK, FOREIGN_WORD, OWN_WORD, TERM_SHIFT
 from spacy_dataless.storage.bundle import Bundle
 
@@ -56,16 +63,15 @@ class TermLookup:
         keys = keys_of(terms)
         places = [n for n, term in enumerate(terms) if term[:1] == HASH_MARK]
         keys[places] = [int(terms[place][1:], 16) for place in places]
-        self._by_key = dict(zip(keys[places].tolist(), places, strict=True))
-        special = keys_of([*policy.irregular_words, *policy.foreign_words])
-        codes = np.r_[np.arange(1, len(terms) + 1) << TERM_SHIFT, np.full(len(special), ASK)]
+        self._terms = exact_table(keys, np.arange(len(terms)))
+        irregular = keys_of([*policy.irregular_words, *policy.foreign_words])
         self._forms = empty_table(_CACHED_FORMS)
         self._forms.fill(0)  # Takes the memory now, and not word by word.
         if forms is not None:
             self._remember(
                 forms.keys[::-1].copy(), forms.terms[::-1].astype(np.int64) + 1 << TERM_SHIFT
             )
-            self._remember(special, codes[len(terms) :])
+            self._remember(irregular, np.full(len(irregular), ASK))
         if not grows:  # Every text has stop words, so they are worth knowing from the start.
             common = sorted(policy.irregular_words)
             common += [word.title() for word in common]
@@ -73,15 +79,22 @@ class TermLookup:
         needs_every_word = grows or places or policy.foreign_words
         stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
         rules = np.array([_changed_endings(policy), grows, stems.reach], np.int64)
-        known = exact_table(np.concatenate([keys, special]), codes)
-        self._tables = self._forms, known, rules, stems.letters, stems.stems
+        self._tables = (
+            self._forms,
+            self._terms,
+            exact_table(irregular, 0),
+            rules,
+            stems.letters,
+            stems.stems,
+        )
 
     def __call__(self, words: Words) -> None:
         """Fill in the words' codes."""
-        if absent := kernel.look_up(*words, *self._tables):
-            keys, are_parts = np.empty(absent, np.uint64), np.empty(absent, np.int64)
+        keys = np.empty(len(words.rows), np.uint64)
+        if absent := kernel.look_up(*words, keys, *self._tables):
+            are_parts = np.empty(absent, np.int64)
             lines = np.empty(3 * len(words.text), np.uint8)
-            count, size = kernel.gather_absent(*words, empty_table(absent), keys, are_parts, lines)
+            count, size = kernel.gather_absent(*words, keys, empty_table(absent), are_parts, lines)
             distinct = str(lines[: size - 1].data, "utf-8").split("\n")
             codes = self._codes(distinct, are_parts[:count])
             kernel.fill_absent(words.rows, codes)
@@ -93,19 +106,20 @@ class TermLookup:
 
     def find(self, terms: list[str]) -> list[int]:
         """Each term's id, or -1."""
-        found = list(map(self._ids.get, terms, repeat(-1)))
-        if self._by_key:
-            pairs = zip(found, keys_of(terms).tolist(), strict=True)
-            return [self._by_key.get(key, id_) for id_, key in pairs]
-        return found
+        return self._ids_of(terms).tolist()
+
+    def _ids_of(self, terms: list[str]) -> np.ndarray:
+        if self._spellings is None:
+            return values_of(self._terms, keys_of(terms))
+        return np.fromiter(map(self._ids.get, terms, repeat(-1)), np.int64, len(terms))
 
     def _codes(self, words: list[str], are_parts: np.ndarray) -> np.ndarray:
         terms, foreign = list(map(self._policy.term, words)), self._policy.foreign_words
         if self._spellings is not None:
             self._grow(words, terms, are_parts.tolist(), self._spellings)
-        codes = np.array(self.find(terms)) + 1 << TERM_SHIFT
+        codes = self._ids_of(terms) + 1 << TERM_SHIFT
         if foreign:
-            is_own = np.array([term[:1] == STOP_MARK for term in terms])
+            is_own = np.fromiter(map(str.startswith, terms, repeat(STOP_MARK)), bool, len(terms))
             is_foreign = np.fromiter(map(foreign.__contains__, words), bool, len(words))
             codes |= np.where(is_own, OWN_WORD, FOREIGN_WORD * is_foreign)
         return codes

@@ -62,6 +62,15 @@ def value_of(table: np.ndarray, key: np.uint64, probes: int) -> int:
 
 
 @helper
+def value_at_once(table: np.ndarray, key: np.uint64) -> int:
+    """The same from the first two slots alone, without a branch."""
+    mask = uint64(len(table) - 1)
+    first, second = table[key & mask] ^ key & ~_VALUE, table[key + uint64(1) & mask] ^ key & ~_VALUE
+    entry = first if first < second else second
+    return int64(entry) | -int64(entry > _VALUE)
+
+
+@helper
 def put(table: np.ndarray, key: np.uint64, value: int, probes: int) -> None:
     table[slot_of(table, key, probes)] = key & ~_VALUE | uint64(value)
 
@@ -70,6 +79,19 @@ def put(table: np.ndarray, key: np.uint64, value: int, probes: int) -> None:
 def put_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray, probes: int) -> None:
     for at in range(len(keys)):
         put(table, keys[at], values[at], probes)
+
+
+@compiled(given(uint64), given(uint64), filled(int64))
+def _get_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for at in range(len(keys)):
+        values[at] = value_of(table, keys[at], int64(EXACT_PROBES))
+
+
+def values_of(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """From an exact table."""
+    values = np.empty(len(keys), np.int64)
+    _get_all(table, keys, values)
+    return values
 
 
 @compiled(given(uint8), filled(uint64))

@@ -15,6 +15,7 @@ from spacy_dataless.kernel.hashing import (
     LOWER_CASE,
     VALUE_BITS,
     put,
+    value_at_once,
     value_of,
     word_key,
 )
@@ -68,6 +69,8 @@ def _may_hold_a_stem(
     given(uint8),
     filled(int32, 2),
     filled(uint64),
+    filled(uint64),
+    given(uint64),
     given(uint64),
     given(int64),
     given(uint16),
@@ -76,40 +79,49 @@ def _may_hold_a_stem(
 def look_up(
     text: np.ndarray,
     words: np.ndarray,
+    keys: np.ndarray,
     forms: np.ndarray,
     terms: np.ndarray,
+    irregular: np.ndarray,
     rules: np.ndarray,
     letters: np.ndarray,
     stems: np.ndarray,
 ) -> int:
-    """Fill in the codes, and return how many are ABSENT.
+    """Fill in the words' keys and codes, and return how many codes are ABSENT.
 
-    `forms` caches the codes of spellings, and `terms` holds those of the terms themselves.
+    `forms` caches the codes of spellings, `terms` holds the terms' ids, and `irregular` the words
+    in lower case that only Python can read.
     """
+    for row in range(len(words)):
+        keys[row] = word_key(text, int64(words[row, START]), int64(words[row, END]), int64(0))
     # A loop of its own lets the processor wait for many slots at once.
     for row in range(len(words)):
-        key = word_key(text, int64(words[row, START]), int64(words[row, END]), int64(0))
-        words[row, CODE] = value_of(forms, key, int64(CACHE_PROBES))
+        words[row, CODE] = value_at_once(forms, keys[row])
     absent = 0
     for row in range(len(words)):
         code = int64(words[row, CODE])
+        if code != ABSENT and code != ASK:
+            continue
+        code = value_of(forms, keys[row], int64(CACHE_PROBES))
         if code == ABSENT:
             start, end, kind = int64(words[row, START]), int64(words[row, END]), words[row, KIND]
             code = 0 if kind == TEXT_END else ASK
             endings = rules[CHANGED_ENDINGS]
             if kind & PLAIN and endings != NO_SHORTCUT and end - start <= LONGEST_WORD:
                 folded = word_key(text, start, end, int64(LOWER_CASE))
-                code = value_of(terms, folded, int64(EXACT_PROBES))
-                if code != ASK and not kind & HAS_DIGIT and endings >> (text[end - 1] & 31) & 1:
+                if value_of(irregular, folded, int64(EXACT_PROBES)) != ABSENT:
+                    code = ASK
+                elif not kind & HAS_DIGIT and endings >> (text[end - 1] & 31) & 1:
                     # It needs the stemmer, unless that has seen it in lower case.
                     code = value_of(forms, folded, int64(CACHE_PROBES))
                     code = ASK if code == ABSENT else code
-                elif code == ABSENT:
-                    code = ASK if rules[GROWS] else 0
+                else:
+                    code = value_of(terms, folded, int64(EXACT_PROBES)) + 1 << TERM_SHIFT
+                    code = ASK if rules[GROWS] and not code else code
             reach = rules[STEM_REACH]
             if code == ASK and reach:
                 code *= _may_hold_a_stem(text, start, end, letters, stems, reach)
-            put(forms, word_key(text, start, end, int64(0)), code, int64(CACHE_PROBES))
+            put(forms, keys[row], code, int64(CACHE_PROBES))
         words[row, CODE] = ABSENT if code == ASK else code
         absent += code == ASK
     return absent
@@ -121,20 +133,20 @@ def look_up(
 def gather_absent(
     text: np.ndarray,
     words: np.ndarray,
-    seen: np.ndarray,
     keys: np.ndarray,
+    seen: np.ndarray,
     are_parts: np.ndarray,
     lines: np.ndarray,
 ) -> tuple[int, int]:
     """Write each distinct word without a code as a line, and its code as -1 less its number.
 
-    Return the number of lines and of their bytes.
+    Their keys move to the front of `keys`. Return the number of lines and of their bytes.
     """
     count = size = 0
     for row in range(len(words)):
         if words[row, CODE] == ABSENT:
             start, end = int64(words[row, START]), int64(words[row, END])
-            key, is_part = word_key(text, start, end, int64(0)), words[row, KIND] & PART
+            key, is_part = keys[row], words[row, KIND] & PART
             own_key = ~key if is_part else key
             number = value_of(seen, own_key, int64(EXACT_PROBES))
             if number == ABSENT:

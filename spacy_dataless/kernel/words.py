@@ -222,6 +222,10 @@ def find_words(
             if others:
                 break
         sign = text[uint64(at)]
+        if (sign == 32) & (at > start) & ((digits | capitals) == 0):  # Most words end here.
+            count = _add(words, count, start, at, int64(PLAIN))
+            at += 1
+            continue
         kind = PLAIN | HAS_DIGIT if digits else PLAIN
         if sign > 32:
             if skips_addresses and (

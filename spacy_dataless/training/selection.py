@@ -16,7 +16,7 @@ from spacy_dataless.models.decision import lead
 class SelectionTest:
     # The log odds that labels played no part, by the share of the examples' commonest class.
     commonest_share: tuple[float, float] = (0.8, 0.9)
-    log_odds: tuple[float, float] = (6.0, -2.0)
+    log_odds: tuple[float, float] = (6.0, -5.0)
     # Examples whose margins are this many standard errors low were chosen as the least certain.
     low_margins: float = 3.0
     # The part of the shift in mean scores that the model predicts, which really shows.

@@ -12,9 +12,9 @@ from sklearn.metrics import f1_score
 
 import spacy_dataless
 from benchmarks.accuracy import accuracy, each_set, labels_only, predicted, trained
-from benchmarks.data import EIGHT, MINILM, Topics, print_row, run_parts, topics
+from benchmarks.data import EIGHT, MINILM, WORK, Topics, print_row, run_parts, topics
 
-SEEDS = (0, 1, 2)
+SEEDS = (3, 4, 5)  # No setting was chosen on these.
 
 
 def calibration_error(scores: np.ndarray, gold: np.ndarray) -> float:
@@ -25,15 +25,16 @@ def calibration_error(scores: np.ndarray, gold: np.ndarray) -> float:
 
 
 def even(folder: Path) -> None:
-    rows = []
-    for name in EIGHT:
-        sample = topics(folder, name)
-        pair = (trained(sample), labels_only(sample))
-        errors = [calibration_error(each.predict_texts(sample.texts), sample.gold) for each in pair]
-        rows.append([accuracy(pair[0], sample), *errors])
-    titles = ("trained", "calibration error, trained", "calibration error, labels only")
-    for title, values in zip(titles, np.transpose(rows), strict=True):
-        print_row(title, list(values))
+    for names in (EIGHT, WORK):
+        rows = []
+        for sample in (topics(folder, name) for name in names):
+            pair = (labels_only(sample), trained(sample))
+            errors = [calibration_error(c.predict_texts(sample.texts), sample.gold) for c in pair]
+            rows.append([*(accuracy(component, sample) for component in pair), *errors])
+        print_row("", [*names, "mean"], mean=False)
+        titles = ("labels only", "trained", "calibration error, labels only", "the same, trained")
+        for title, values in zip(titles, np.transpose(rows), strict=True):
+            print_row(title, list(values))
 
 
 def unseen(folder: Path) -> None:
@@ -58,7 +59,7 @@ def absent(sample: Topics, rng: np.random.Generator) -> np.ndarray:
     return np.flatnonzero(~np.isin(sample.gold, removed))
 
 
-def gains(folder: Path, title: str, choose: Callable, seeds: tuple[int, ...] = SEEDS) -> None:
+def gains(folder: Path, title: str, choose: Callable) -> None:
     """Points above labels-only. Macro-F1 is over the classes that have documents."""
 
     def scores(make: Callable, sample: Topics) -> np.ndarray:
@@ -68,7 +69,7 @@ def gains(folder: Path, title: str, choose: Callable, seeds: tuple[int, ...] = S
 
     rows = []
     for whole in (topics(folder, name) for name in EIGHT):
-        samples = [whole.take(choose(whole, np.random.default_rng(seed))) for seed in seeds]
+        samples = [whole.take(choose(whole, np.random.default_rng(seed))) for seed in SEEDS]
         rows.append(np.mean([scores(trained, s) - scores(labels_only, s) for s in samples], axis=0))
     for measure, values in zip(("accuracy", "macro-F1"), np.transpose(rows), strict=True):
         print_row(f"{title}, gain in {measure}", list(values))
@@ -77,7 +78,6 @@ def gains(folder: Path, title: str, choose: Callable, seeds: tuple[int, ...] = S
 def uneven(folder: Path) -> None:
     gains(folder, "skewed", skewed)
     gains(folder, "absent", absent)
-    gains(folder, "skewed, ten further seeds", skewed, tuple(range(3, 13)))
 
 
 def small(folder: Path) -> None:

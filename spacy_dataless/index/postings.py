@@ -4,9 +4,7 @@ A row holds the gaps between its concept ids, and each weight as a number of ste
 row's strongest. Rows decode to unit length.
 """
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
@@ -15,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.features.weighting import row_sums
+from spacy_dataless.parallel.threads import run_on_threads, thread_count
 
 _STEPS_PER_E = 6
 _WEIGHT_OF_STEP = np.exp(-np.arange(256) / _STEPS_PER_E).astype(np.float32)
@@ -75,8 +74,7 @@ class Postings:
                 self._block(terms) @ concept_weights, self.peaks[terms, None], product[terms]
             )
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-            list(threads.map(multiply, self._spans()))
+        run_on_threads(multiply, list(self._spans()), min(thread_count(), _MOST_THREADS))
         return product
 
     @cached_property

@@ -9,6 +9,7 @@ from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.output import Format, Output
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.parallel import open_workers
+from spacy_dataless.parallel.threads import thread_limit
 from spacy_dataless.progress import progress_bar
 
 # Most jobs are over before other processes could have started.
@@ -26,6 +27,7 @@ def classify_corpus(
     with (
         existing_objects_frozen(),
         open_workers(processes, scheduler) as workers,
+        thread_limit(processes),
         progress_bar("Classifying", unit="rows") as bar,
     ):
         if processes is None and scheduler is None:

@@ -1,6 +1,5 @@
 """The one training path, behind `train`, the command and `spacy assemble`."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
 from spacy_dataless.models.label_terms import LabelTerms
 from spacy_dataless.parallel import open_workers
+from spacy_dataless.parallel.threads import thread_count, thread_limit
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
@@ -118,7 +118,8 @@ def train_classifier(
     with (
         open_spill() as spill,
         open_workers(processes, scheduler) as workers,
-        ThreadPoolExecutor(processes or os.cpu_count()) as threads,
+        thread_limit(processes),
+        ThreadPoolExecutor(thread_count()) as threads,
     ):
         corpus = Dataset(
             texts,

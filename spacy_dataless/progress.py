@@ -22,9 +22,13 @@ def showing_progress(shown: bool = True) -> Iterator[None]:
         _shown.reset(token)
 
 
+class _Bar(tqdm):
+    monitor_interval = 0  # Or even a hidden bar would leave a thread running.
+
+
 def progress_bar(step: str, *, unit: str, total: int | None = None) -> tqdm:
     """A bar to use in a `with` block and advance with `update`."""
-    return tqdm(
+    return _Bar(
         desc=step,
         unit=f" {unit}",
         total=total,

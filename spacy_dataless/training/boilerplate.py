@@ -15,8 +15,10 @@ from spacy_dataless.training.teachers import Teacher
 
 @dataclass(frozen=True)
 class BoilerplateRule:
-    fewest_texts: int = 5  # A passage recurs in this many distinct texts,
-    smallest_share: float = 0.01  # and in this share of them.
+    # A passage recurs in at least so many distinct texts, by how many there are: 1% of a large
+    # corpus, but a tenth of a small one, in which a turn of phrase soon reaches 1%.
+    corpus_sizes: tuple[int, ...] = (50, 150, 1500, 1_000_000)
+    fewest_texts: tuple[int, ...] = (5, 15, 15, 10_000)
     long_passage: int = 8  # With fewer words, it must be a line or a sentence of its own.
     longest_slot: int = 3  # A form letter has no more words than this between its passages,
     form_share: float = 0.25  # or else under this share of a usual text's own words,
@@ -25,6 +27,8 @@ class BoilerplateRule:
     # labels: by this mean cosine, and by this many standard errors.
     content_cosine: float = 0.15
     content_errors: float = 3.0
+    # Or if they get the very same label this often, as in a corpus of one huge class.
+    same_label_share: float = 0.7
 
 
 RULE = BoilerplateRule()
@@ -40,7 +44,7 @@ def find_boilerplate(
     """
     words = policy.find_words(encoded(texts))
     whole = Words(words.text, words.rows[words.rows[:, KIND] & PART == 0])
-    if len(whole.rows) < SHINGLE_WORDS * RULE.fewest_texts:
+    if len(whole.rows) < SHINGLE_WORDS * RULE.fewest_texts[0]:
         return None, 0
     is_end = whole.rows[:, KIND] == TEXT_END
     owners = is_end.cumsum() - is_end
@@ -52,11 +56,14 @@ def find_boilerplate(
     shingles, which = np.unique(keys, return_inverse=True)
     counted = in_passage[places] & has_own_text[owners[places]]
     times = np.bincount(which, counted)
-    agreement = _agreement(whole, in_passage, teacher)[owners[places]] * counted
+    agreement, same = (
+        own[owners[places]] * counted for own in _agreement(whole, in_passage, teacher)
+    )
     mean = np.bincount(which, agreement) / times.clip(min=1)
     error = np.sqrt(np.bincount(which, agreement**2)) / times.clip(min=1)
     is_content = (mean > RULE.content_cosine) & (mean > RULE.content_errors * error)
-    chosen = (2 * times > np.bincount(which)) & (times >= RULE.fewest_texts) & ~is_content
+    is_content |= np.bincount(which, same) > RULE.same_label_share * times
+    chosen = (2 * times > np.bincount(which)) & (times >= RULE.fewest_texts[0]) & ~is_content
     if not chosen.any():
         return None, 0
     return shingles[chosen], len(np.unique(owners[places[chosen[which]]])) / len(texts)
@@ -71,7 +78,7 @@ def _recurring_shingles(words: Words, owners: np.ndarray) -> tuple[np.ndarray, n
     sums = np.add.reduceat(keys, owners.searchsorted(np.arange(owners[-1] + 1)))
     distinct = np.zeros(len(sums), bool)
     distinct[np.unique(sums, return_index=True)[1]] = True
-    fewest = max(RULE.fewest_texts, RULE.smallest_share * distinct.sum())
+    fewest = np.interp(distinct.sum(), RULE.corpus_sizes, RULE.fewest_texts)
     first_words = owners[: len(shingles)]
     places = np.flatnonzero((first_words == owners[SHINGLE_WORDS - 1 :]) & distinct[first_words])
     # A cheap count by the keys' first bits leaves few to sort.
@@ -128,17 +135,23 @@ def _form_letters(in_passage: np.ndarray, is_end: np.ndarray, owners: np.ndarray
     return (own <= RULE.form_share * usual) | (slots & ~free)
 
 
-def _agreement(words: Words, in_passage: np.ndarray, teacher: Teacher) -> np.ndarray:
-    """For each text, the cosine of the labels' scores for its passages and for the rest."""
+def _agreement(
+    words: Words, in_passage: np.ndarray, teacher: Teacher
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each text, its passages' scores beside the rest's: their cosine, and a shared winner."""
     passages, rests = (
         teacher.scores(words.texts_without(own)) for own in (~in_passage, in_passage)
     )
     has_passage, has_rest = passages.any(axis=1), rests.any(axis=1)
+    best = passages.argmax(axis=1)
+    same = (best == rests.argmax(axis=1)) & (passages.max(axis=1) > 0) & (rests.max(axis=1) > 0)
     usual = rests.sum(axis=0) / max(has_rest.sum(), 1)
     passages, rests = passages - usual, rests - usual
     if rests.shape[1] > 1:
         passages, rests = (each - each.mean(axis=1, keepdims=True) for each in (passages, rests))
-    return (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1) * (has_passage & has_rest)
+    return (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1) * (
+        has_passage & has_rest
+    ), same
 
 
 def _runs(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -23,7 +23,7 @@ class DriftRule:
     dominant_share: tuple[float, float] = (0.34, 0.40)
     # or, among many classes, this share and this many times an even one.
     large_share: tuple[float, float] = (0.1, 0.2)
-    times_even: tuple[float, float] = (4, 6)
+    times_even: tuple[float, float] = (3, 4)
 
 
 RULE = DriftRule()

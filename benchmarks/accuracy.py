@@ -1,7 +1,7 @@
 """Labels-only quality, beside the peers.
 
-python -m benchmarks.accuracy DATA_FOLDER [topics] [peers] [relatedness] [multi_label] [off_topic]
-    [without_encoder] [german]
+python -m benchmarks.accuracy DATA_FOLDER [topics] [model2vec] [minilm] [relatedness]
+    [multi_label] [off_topic] [without_encoder] [german]
 """
 
 import tempfile
@@ -16,9 +16,8 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn import metrics
 
 import spacy_dataless
-from benchmarks import data
+from benchmarks import data, peers
 from benchmarks.data import EIGHT, Topics, print_row, read_rows
-from benchmarks.peers import distilled_model2vec, minilm
 from spacy_dataless.pipeline.base import Categorizer
 
 
@@ -56,17 +55,23 @@ def topics(folder: Path) -> None:
     each_set(folder, "labels only", lambda s: accuracy(labels_only(s), s))
 
 
-def peers(folder: Path) -> None:
-    for title, load in (("model2vec", distilled_model2vec), ("all-MiniLM-L6-v2", minilm)):
+def model2vec(folder: Path) -> None:
+    by_cosine(folder, "model2vec", peers.distilled_model2vec())
 
-        def measure(sample: Topics, peer: Callable = load()) -> float:  # noqa: B008
-            # Sorted by length, so that batches need little padding.
-            order = np.argsort(list(map(len, sample.texts)))
-            sample = sample.take(order)
-            scores = np.nan_to_num(peer(sample.texts, list(sample.labels.values())))
-            return 100 * np.mean(scores.argmax(axis=1) == sample.gold)
 
-        each_set(folder, title, measure)
+def minilm(folder: Path) -> None:
+    by_cosine(folder, "all-MiniLM-L6-v2", peers.minilm())
+
+
+def by_cosine(folder: Path, title: str, peer: peers.Peer) -> None:
+    def measure(sample: Topics) -> float:
+        # Sorted by length, so that batches need little padding.
+        order = np.argsort(list(map(len, sample.texts)))
+        sample = sample.take(order)
+        scores = np.nan_to_num(peer(sample.texts, list(sample.labels.values())))
+        return 100 * np.mean(scores.argmax(axis=1) == sample.gold)
+
+    each_set(folder, title, measure)
 
 
 def relatedness(folder: Path) -> None:
@@ -130,4 +135,6 @@ def german(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    data.run_parts(topics, peers, relatedness, multi_label, off_topic, without_encoder, german)
+    data.run_parts(
+        topics, model2vec, minilm, relatedness, multi_label, off_topic, without_encoder, german
+    )

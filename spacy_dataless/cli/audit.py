@@ -12,6 +12,7 @@ from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
 _LABELS_LISTED = 50
+_DEFAULT_ANSWERS = Path("audit.answers.jsonl")  # They cost time or money, so none goes unkept.
 
 
 @command
@@ -43,7 +44,11 @@ def audit(
     if sheet is not None and asking.oracle is not None:
         raise DatalessError("A --sheet is for a person, in place of an --oracle. Leave one out.")
     texts = Corpus(corpus, text_column=text_column)
-    if written := sheet or (asking.oracle and asking.answers):
+    answers = asking.answers
+    if asking.oracle is not None and answers is None:
+        answers = _DEFAULT_ANSWERS
+        tell(f"The answers are kept in {answers}, with their texts.")
+    if written := sheet or (asking.oracle and answers):
         refuse_inputs(written, texts, choice.inputs)
     oracle, component = asking.open(), choice.open()[1]
     if sheet is None:
@@ -52,7 +57,7 @@ def audit(
             component,
             oracle=oracle,
             budget=asking.budget,
-            answers=asking.answers,
+            answers=answers,
             precision=precision,
             seed=seed,
         )
@@ -63,7 +68,7 @@ def audit(
         component,
         sheet,
         budget=asking.budget,
-        answers=asking.answers,
+        answers=answers,
         seed=seed,
         force=force,
     )

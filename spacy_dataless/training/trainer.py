@@ -72,7 +72,8 @@ def read_examples(
     if source is not None and not examples:
         raise DatalessError(
             'None of the examples has a label. Give each a "label", a list of "labels", or '
-            'gold "cats"; in Python, pairs such as ("a text", "its label") work too.'
+            'gold "cats"; in Python, pairs such as ("a text", "its label") work too. '
+            "An audit's answers are held out, and never count as examples."
         )
     if labels is None and examples:
         # The examples say what these names mean, "other" as much as any.

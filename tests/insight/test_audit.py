@@ -317,6 +317,8 @@ def test_commands(run, tmp_path):
     by_hand = json.loads(run(*command, "--answers", "sheet.csv", "--json").stdout)
     asking = ("--oracle", "python:ask.py:ask", "--answers", "answers.jsonl")
     assert f"Accuracy: {by_hand['accuracy']['estimate']:.1%}" in run(*command, *asking).stdout
+    run(*command, *asking[:2])  # No answer goes unkept.
+    assert len((tmp_path / "audit.answers.jsonl").read_text().splitlines()) == 100
     assert "Leave one out" in run(*command, *asking, "--sheet", "new.csv").stderr
     report = ("report", "texts.jsonl", *WORDS, "--output", "page.html", "--audit", "answers.jsonl")
     assert run(*report).exit_code == 0

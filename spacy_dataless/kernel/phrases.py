@@ -50,9 +50,14 @@ def join_pairs(words: np.ndarray, pairs: np.ndarray) -> None:
 @helper
 def _shingle_word(text: np.ndarray, words: np.ndarray, row: int) -> np.uint64:
     """All numbers are alike, since a template changes them. A text's end is a word too."""
+    start, end = int64(words[row, START]), int64(words[row, END])
     if words[row, KIND] & HAS_DIGIT:
-        return _PRIME
-    return word_key(text, int64(words[row, START]), int64(words[row, END]), int64(LOWER_CASE))
+        digits = 0
+        for at in range(start, end):
+            digits += text[at] <= 57
+        if digits >= 4 or text[start] <= 57:  # Not a name such as mp3.
+            return _PRIME
+    return word_key(text, start, end, int64(LOWER_CASE))
 
 
 @compiled(given(uint8), given(int32, 2), filled(uint64))

@@ -9,7 +9,7 @@ from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.kernel.phrases import SHINGLE_WORDS, shingle_keys, word_keys
-from spacy_dataless.kernel.words import END, KIND, PART, START, TEXT_END
+from spacy_dataless.kernel.words import END, HAS_DIGIT, KIND, PART, START, TEXT_END
 from spacy_dataless.training.teachers import Teacher
 
 
@@ -81,6 +81,9 @@ def _recurring_shingles(words: Words, owners: np.ndarray) -> tuple[np.ndarray, n
     fewest = np.interp(distinct.sum(), RULE.corpus_sizes, RULE.fewest_texts)
     first_words = owners[: len(shingles)]
     places = np.flatnonzero((first_words == owners[SHINGLE_WORDS - 1 :]) & distinct[first_words])
+    # Boilerplate is prose. A run of numbers or codes is data, however often it recurs.
+    plain = np.r_[0, np.cumsum(words.rows[:, KIND] & (HAS_DIGIT | TEXT_END) == 0)]
+    places = places[plain[places + SHINGLE_WORDS] > plain[places]]
     # A cheap count by the keys' first bits leaves few to sort.
     buckets = (shingles[places] >> np.uint64(64 - len(places).bit_length() - 1)).astype(np.intp)
     places = places[np.bincount(buckets)[buckets] >= fewest]

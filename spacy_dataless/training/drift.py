@@ -24,6 +24,8 @@ class DriftRule:
     # or, among many classes, this share and this many times an even one.
     large_share: tuple[float, float] = (0.1, 0.2)
     times_even: tuple[float, float] = (3, 4)
+    # Unless the views first agreed this far beyond chance: then the other classes are really there.
+    kappa: tuple[float, float] = (0.58, 0.70)
 
 
 RULE = DriftRule()
@@ -42,13 +44,18 @@ def teacher_part(drifted: float, documents: int) -> float:
     return 1 - (1 - drifted) * documents / (documents + RULE.half_trust_documents)
 
 
-def protecting_offsets(model: np.ndarray, teacher_shares: np.ndarray) -> np.ndarray:
+def protecting_offsets(
+    model: np.ndarray, teacher_shares: np.ndarray, agreement: float | None = None
+) -> np.ndarray:
     """What to add to each class's score so that no dominant class loses documents."""
     protection = np.maximum(
         np.interp(teacher_shares, RULE.dominant_share, [0, 1]),
         np.interp(teacher_shares, RULE.large_share, [0, 1])
         * np.interp(teacher_shares * len(teacher_shares), RULE.times_even, [0, 1]),
     )
+    if agreement is not None:
+        by_chance = min(teacher_shares @ teacher_shares, 0.99)
+        protection *= np.interp((agreement - by_chance) / (1 - by_chance), RULE.kappa, [1, 0])
     shares = np.bincount(model.argmax(axis=1), minlength=model.shape[1]) / len(model)
     floors = np.minimum(shares + protection * (teacher_shares - shares), teacher_shares)
     offsets = np.zeros(model.shape[1])

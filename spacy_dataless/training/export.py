@@ -54,7 +54,7 @@ def _guard_and_calibrate(
     """In place. Labelled examples take over from both, as they take over from the names."""
     corpus, mode, reliance = task.corpus, task.mode, teacher_reliance(task)
     teacher = corpus.teacher_scores
-    class_count = teacher.shape[1]
+    class_count, agreement = teacher.shape[1], outcome.rounds[0]["agreement"]
 
     def compared(raw: np.ndarray) -> np.ndarray:
         """With "none of these" as a class, and centred."""
@@ -86,9 +86,9 @@ def _guard_and_calibrate(
         add_to_bias(KnownShares(shares).bias(model, None, 1.0))
     elif not corpus.example_count:
         votes = np.bincount(opinions[has_view].argmax(axis=1), minlength=model.shape[1])
-        add_to_bias(drift.protecting_offsets(model, votes / len(model)))
+        add_to_bias(drift.protecting_offsets(model, votes / len(model), agreement))
     model = compared(corpus.sample_scores(fields))
-    factor = temperature(model, opinions[has_view], outcome.rounds[0]["agreement"]) ** reliance
+    factor = temperature(model, opinions[has_view], agreement) ** reliance
     for values in chain.from_iterable(fields.values()):
         values *= factor
     return drifted

@@ -142,6 +142,15 @@ def test_empty_and_huge_texts_do_no_harm(fit, clean, texts):
     assert np.array_equal(scores.argmax(axis=1), clean.predict_texts(texts).argmax(axis=1))
 
 
+def test_texts_made_of_codes_are_neither_copies_nor_boilerplate(fit, texts):
+    model = "kind0one kind1one kind2one kind3one size0s size1s size2s size3s".split()  # noqa: SIM905
+    codes = [
+        " ".join([*model, *(f"{a}{b}1{c}" for c in "mnopqrst")]) for a in "abcd" for b in "efghij"
+    ]
+    record = fit([*texts, *codes]).record
+    assert (record["set_aside"]["near_copies"], record["with_boilerplate"]) == (0, 0)
+
+
 def test_a_formula_that_agrees_with_its_texts_is_kept(fit, news):
     formula = " The referee blew the final whistle and the players left the pitch."
     rows = [row["text"] + formula * (row["label"] == "Sports") for row in news]
@@ -240,6 +249,7 @@ def test_a_dominant_class_keeps_its_share_and_others_may_shrink():
     model = np.random.default_rng(0).normal(size=(1000, 4))
     offsets = drift.protecting_offsets(model, np.array([0.1, 0.6, 0.2, 0.1]))
     assert np.mean((model + offsets).argmax(axis=1) == 1) == pytest.approx(0.6, abs=0.002)
+    assert not drift.protecting_offsets(model, np.array([0.1, 0.6, 0.2, 0.1]), 0.9).any()
     assert not drift.protecting_offsets(model, np.array([0.33, 0.3, 0.3, 0.07])).any()
 
 

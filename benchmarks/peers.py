@@ -19,7 +19,9 @@ def model2vec() -> Peer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     weights = np.random.default_rng(0).random((tokenizer.get_vocab_size(), 256), np.float32)
-    return _by_cosine(StaticModel(weights, tokenizer, normalize=True))
+    model = StaticModel(weights, tokenizer, normalize=True)
+    model.encode(["a"], max_length=None)  # The first call sets it up, which is not to be timed.
+    return _by_cosine(model)
 
 
 @cache

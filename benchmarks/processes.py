@@ -9,6 +9,7 @@ Memory is the peak proportional set size of the process and its workers, and nee
 import bz2
 import json
 import lzma
+import os
 import random
 import re
 import subprocess
@@ -21,6 +22,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
 import spacy
@@ -70,6 +72,9 @@ def start(folder: Path) -> None:
     imported, unused, first, memory = map(median, zip(*runs, strict=True))
     print(f"| installed and unused | {unused / imported:.1%} of `import spacy` |")
     print(f"| add_pipe and the first document | {first / imported:.0%} of it, {memory:.0f} MB |")
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(HERE / "numba")):
+        _, _, first, _ = json.loads(script("first_document").output)
+    print(f"| the same, in the very first run | {first / imported:.0%} of it |")
 
 
 def classify(folder: Path) -> None:

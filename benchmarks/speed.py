@@ -27,7 +27,7 @@ from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.pipeline.base import DOCS_AT_ONCE, TOKENS_AT_ONCE
 
-REPEATS = 5
+REPEATS = 3
 TEXTS_PER_TURN = 2000
 
 
@@ -84,6 +84,7 @@ def pipeline(*components: tuple[str, dict], lang: str = "en") -> Language:
 def restored(saved: bytes) -> Language:
     nlp = pipeline()
     nlp.add_pipe("dataless_nb").from_bytes(saved)
+    nlp("")
     return nlp
 
 
@@ -124,17 +125,18 @@ def textcat(labels: object, **config: object) -> tuple[str, dict]:
 def pipe(folder: Path) -> None:
     for name in ("agnews", "20ng", "bbc", "medical"):
         data = topics(folder, name)
+        data = data.take(range(min(len(data.texts), 8000 if name == "agnews" else 2000)))
         trained = spacy_dataless.train(data.texts, data.labels).get_pipe("dataless_nb").to_bytes()
         for title, make in {
             "dataless_textcat": lambda d=data: pipeline(textcat(d.labels)),
             "dataless_nb": lambda saved=trained: restored(saved),
             "reading alone": lambda: pipeline(("reading", {})),
-            "dataless_textcat and dataless_esa": lambda d=data: pipeline(
-                textcat(d.labels), ("dataless_esa", {})
-            ),
         }.items():
             ratio = relative_speed(data.texts, pipeline, make)
             print(f"| {name}, {title} | {ratio:.0%} of the bare tokenizer |", flush=True)
+    news = topics(folder, "agnews")
+    both = partial(pipeline, textcat(news.labels), ("dataless_esa", {}))
+    print(f"| agnews, with dataless_esa | {relative_speed(news.texts, pipeline, both):.0%} |")
     german = topics(folder, "gnad_de")
     words = textcat(german.labels, representation="words")
     ratio = relative_speed(
@@ -261,10 +263,13 @@ def other_scripts(folder: Path) -> None:
 
 def trained_strings(folder: Path) -> None:
     data = topics(folder, "agnews")
-    saved = spacy_dataless.train(data.texts, data.labels).get_pipe("dataless_nb").to_bytes()
-    spent = first_pass(data.texts, partial(restored, saved))
-    ratio = first_pass(data.texts, partial(pipeline, textcat(data.labels))) / spent
-    print(f"| trained | {ratio:.0%} of labels only ({len(data.texts) / spent:,.0f} a second) |")
+    names = list(data.labels)
+    answers = [(text, names[gold]) for text, gold in zip(data.texts[:300], data.gold, strict=False)]
+    for title, examples in (("trained", None), ("with 300 answers", answers)):
+        nlp = spacy_dataless.train(data.texts, data.labels, examples=examples)
+        spent = first_pass(data.texts, partial(restored, nlp.get_pipe("dataless_nb").to_bytes()))
+        ratio = first_pass(data.texts, partial(pipeline, textcat(data.labels))) / spent
+        print(f"| {title} | {ratio:.0%} of labels only | {len(data.texts) / spent:,.0f} a second |")
 
 
 def transformers(folder: Path) -> None:

@@ -18,7 +18,7 @@ if __name__ == "__main__":
         point, ours = (int(speed.replace(",", "")), float(accuracy)), name.startswith("`")
         axes.scatter(*point, s=60, color="#0b7285" if ours else "#868e96")
         axes.annotate(name.replace("`", ""), point, (0, 8), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlim=(15, 1e6), ylim=(54, 80))
+    axes.set(xscale="log", xlim=(15, 8e6), ylim=(46, 80))
     axes.set(xlabel="news texts a second, on two cores", ylabel="mean accuracy, eight sets (%)")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(ROOT / "docs" / "images" / "accuracy-speed.png", dpi=130)

@@ -18,7 +18,7 @@ from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
 from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START
 
 CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
-_PAIR = re.compile(r"^(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?$", re.MULTILINE)
+_PAIR = re.compile(r"(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?")
 
 
 def pair_term(first: str, second: str, replaces_second: bool) -> str:
@@ -163,7 +163,8 @@ class Vocabulary:
 
     @cached_property
     def _pairs(self) -> np.ndarray | None:
-        if not (pairs := [_PAIR.match(term) for term in self.ids if " " in term]):
+        # By the brackets, since folding turns a few ligatures into words with spaces.
+        if not (pairs := [_PAIR.fullmatch(term) for term in self.ids if "[" in term]):
             return None
         from spacy_dataless.kernel.phrases import pair_key
 

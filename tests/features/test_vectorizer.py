@@ -174,3 +174,9 @@ def test_a_pair_counts_in_place_of_one_of_its_words():
         "bed": 1,
     }
     assert bags(vocabulary, vocabulary.count(["type", "1"])) == [{"type": 1}, {"1": 1}]
+
+
+def test_a_word_that_folds_to_two_is_no_pair():
+    growing = Vocabulary(POLICY, grows=True)
+    assert bag(growing, "\ufdfb dog") == {"جل جلاله": 1, "dog": 1}
+    assert bag(Vocabulary(POLICY, list(growing.ids)), "\ufdfb") == {"جل جلاله": 1}

@@ -136,8 +136,9 @@ def train_classifier(
             may_be_rare=_rare_words_allowed(request),
         )
         _require_enough(corpus, request)
-        learned = corpus.as_unlabelled() if corrects else corpus
-        gold.resize((0 if corrects else len(corpus), len(names)))
+        learned = corpus
+        if corrects:  # The rounds then see the examples' texts, and none of their labels.
+            learned, gold = corpus.as_unlabelled(), gold[:0]
         gold.resize((len(corpus), len(names)))
         unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
         embedded = None

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +10,9 @@ from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
+
+if TYPE_CHECKING:
+    from spacy_dataless.io.corpus import Corpus
 
 
 @command
@@ -30,21 +33,34 @@ def labels(
     """Show what each label means, find weak ones, and suggest keywords."""
     from spacy_dataless.insight.api import review_labels
     from spacy_dataless.io.corpus import Corpus
-    from spacy_dataless.io.output import check_output
-    from spacy_dataless.io.streams import ending
-    from spacy_dataless.io.values import to_json
 
     texts = None if corpus is None else Corpus(corpus, text_column=text_column)
-    check_output(output, texts, choice.inputs, force)
-    if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
-        raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
+    check_labels_output(output, texts, choice, force)
     review = review_labels(choice.open()[1], texts)
     if output is not None:  # First, since the reader of a pipe may stop early.
         review.write(output, force=force)
-    if json:
-        sys.stdout.buffer.write(to_json(review.to_json()) + b"\n")
-    else:
-        typer.echo(str(review).encode(sys.stdout.encoding or "utf-8", "replace"))
+    show(review.to_json() if json else str(review))
     if output is not None:
         added = "the keywords from the corpus" if texts else "no new keywords: those need a corpus"
         tell(f"Wrote {output}, with {added}.")
+
+
+def check_labels_output(
+    output: Path | None, corpus: "Corpus | None", choice: ClassifierChoice, force: bool
+) -> None:
+    from spacy_dataless.io.output import check_output
+    from spacy_dataless.io.streams import ending
+
+    check_output(output, corpus, choice.inputs, force)
+    if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
+        raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
+
+
+def show(result: str | dict[str, Any]) -> None:
+    """Print a text as the terminal can, and anything else as JSON."""
+    from spacy_dataless.io.values import to_json
+
+    if isinstance(result, str):
+        typer.echo(result.encode(sys.stdout.encoding or "utf-8", "replace"))
+    else:
+        sys.stdout.buffer.write(to_json(result) + b"\n")

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from spacy.language import Language
-
 from spacy_dataless.answers.oracles import OracleLike, as_oracle
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.audit.acceptance import check_precision
@@ -11,24 +9,18 @@ from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.audit.run import ask_oracle, read_answers, write_sheet
 from spacy_dataless.insight.label_review import LabelReview, review
 from spacy_dataless.insight.report import Report, check_export
+from spacy_dataless.insight.subject import Subject, component_of
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.output import check_output
-from spacy_dataless.labels import Labels
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.pipeline.base import Categorizer
-from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.nb import TrainedCategorizer
-from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
-
-# Labels or their file, with the default settings; a classifier; or a pipeline with one.
-Subject = Labels | Path | Categorizer | Language
 
 
 def review_labels(labels: Subject, corpus: Source | None = None) -> LabelReview:
     """What each label means, what is wrong with the set, and keywords to add."""
-    component = _component(labels)
+    component = component_of(labels)
     trained = isinstance(component, TrainedCategorizer)
     return review(component.classifier, component.concept_index, corpus, trained)
 
@@ -94,7 +86,7 @@ def make_report(corpus: Source, labels: Subject, *, audit: Audit | None = None) 
             f"The audit is a {type(audit).__name__}. Give the result of "
             "spacy_dataless.audit(corpus, nlp, answers=FILE)."
         )
-    component = _component(labels)
+    component = component_of(labels)
     corpus = Corpus(corpus) if isinstance(corpus, str | Path) else corpus
     title = "the corpus"
     if isinstance(corpus, Corpus):
@@ -105,7 +97,7 @@ def make_report(corpus: Source, labels: Subject, *, audit: Audit | None = None) 
 
 
 def _auditable(subject: Subject) -> Classifier:
-    component = _component(subject)
+    component = component_of(subject)
     record = component.record if isinstance(component, TrainedCategorizer) else None
     if record and record.get("examples") and not component.classifier.examples.labels:
         raise DatalessError(
@@ -113,19 +105,3 @@ def _auditable(subject: Subject) -> Classifier:
             "other texts, so an audit could score it on what it learned. Train it again."
         )
     return component.classifier
-
-
-def _component(subject: Subject) -> Categorizer:
-    if isinstance(subject, Categorizer):
-        return subject
-    if isinstance(subject, Language):
-        found = [pipe for _, pipe in subject.pipeline if isinstance(pipe, Categorizer)]
-        if len(found) != 1:
-            raise DatalessError(
-                f"The pipeline has {len(found)} dataless classifiers. Give one: nlp.get_pipe(NAME)."
-            )
-        return found[0]
-    component = blank_pipeline(None).add_pipe("dataless_textcat")
-    assert isinstance(component, NearestLabelCategorizer)
-    component.set_labels(subject)
-    return component

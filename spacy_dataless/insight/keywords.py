@@ -7,11 +7,9 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.analyzer import is_identifier, is_topical
-from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.insight.meaning import own_terms, top_columns
-from spacy_dataless.insight.sampling import spellings
+from spacy_dataless.insight.corpus_words import CorpusWords
+from spacy_dataless.insight.meaning import own_terms
 from spacy_dataless.insight.survey import Answers
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
@@ -19,7 +17,6 @@ from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
-from spacy_dataless.training.fields import RULE as TERM_RULE
 from spacy_dataless.training.near_copies import distinct_texts
 from spacy_dataless.training.strategies import as_strategy
 from spacy_dataless.training.trainer import TrainingRequest, train_classifier
@@ -32,9 +29,6 @@ class KeywordRule:
     rival_nearness: float = 0.5  # and under this share as near to any other class.
     candidates: int = 20  # A class tries so many words of a corpus,
     most_trials: int = 3000  # and all classes so many. Each costs as much as compiling a label.
-    fewest_mentions: int = 3  # Among the class's texts.
-    # A word that the index lacks is often one writer's name or address, unless it is this common.
-    share_for_new_words: float = 0.08
     fewest_to_train_on: int = 30  # With fewer texts, the labels-only answers are the target.
 
 
@@ -77,25 +71,18 @@ def corpus_keywords(
     A class whose size is 0 gets none: training would have filled it with others' texts.
     """
     labels, mode = classifier.labels, classifier.decision.mode
-    # Keywords are saved as text, so what training keeps out of a model stays out of them too.
-    policy = replace(knowledge.policy, skips_addresses=True)
-    texts = distinct_texts(texts, policy)
-    vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
-    counts = vocabulary.count(texts)
-    targets = _pseudo_labels(classifier, knowledge, texts)
-    terms = list(vocabulary.ids)
-    known = vocabulary.core or len(terms)
-    candidates = _telling_terms(counts, targets[:, :-1], terms, known, own_terms(labels, policy))
-    candidates = [own if size else [] for own, size in zip(candidates, sizes, strict=True)]
-    spelled = spellings(policy, texts, counts, {term for own in candidates for term in own})
-    words = [[spelled[terms[t]] for t in own if terms[t] in spelled] for own in candidates]
-    counts.resize((len(texts), len(terms) + 1))  # The last column stands for any unseen term.
+    texts = distinct_texts(texts, replace(knowledge.policy, skips_addresses=True))
+    corpus, targets = CorpusWords(texts, knowledge), _pseudo_labels(classifier, knowledge, texts)
+    words = corpus.telling(targets[:, :-1], RULE.candidates, own_terms(labels, knowledge.policy))
+    words = [own if size else [] for own, size in zip(words, sizes, strict=True)]
+    ids, counts = corpus.vocabulary.ids, corpus.counts
+    counts.resize((len(texts), len(ids) + 1))  # The last column stands for any unseen term.
 
     def odds(keywords: Keywords) -> np.ndarray:
         """Classes x texts. A class's row depends on its own keywords alone."""
         expanded = LabelSet(with_keywords(labels, keywords), mode.fallback)
         table = nearest_label(expanded, mode, knowledge, warn=False).tables[TEXT]
-        columns = [vocabulary.ids.get(term, len(terms)) for term in table.vocabulary.ids]
+        columns = [ids.get(term, len(ids)) for term in table.vocabulary.ids]
         return np.exp(table.score(counts[:, columns])[0].clip(-15, 15)).T
 
     kept: dict[str, list[str]] = {name: [] for name in labels.class_names}
@@ -127,24 +114,3 @@ def _pseudo_labels(classifier: Classifier, knowledge: Knowledge, texts: list[str
         for own in Answers.of(classifier, {TEXT: texts[start : start + _TEXTS_AT_ONCE]}).classes
     ]
     return membership(answers, len(labels.classes) + 1)
-
-
-def _telling_terms(
-    counts: csr_array, members: csr_array, terms: list[str], known: int, given: list[set[str]]
-) -> list[list[int]]:
-    """For each class, the new terms that most of its texts hold and few others do."""
-    present = counts.sign()
-    found = (members.T @ present).tocsr()
-    sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
-    for_new_words = np.maximum(TERM_RULE.fewest_documents, RULE.share_for_new_words * sizes)
-    fewest = np.where(found.indices >= known, for_new_words, RULE.fewest_mentions)
-    precision = found.data / (present.sum(axis=0)[found.indices] + RULE.fewest_mentions)
-    topical = np.array([is_topical(t) and len(t.encode()) > 1 for t in terms], bool)
-    topical[known:] &= np.array([not is_identifier(term) for term in terms[known:]], bool)
-    found.data *= (precision - sizes / counts.shape[0]) * (found.data >= fewest)
-    found.data *= topical[found.indices]
-    best = top_columns(found, RULE.candidates + max(map(len, given)))
-    return [
-        [term for term in ranked if terms[term] not in own][: RULE.candidates]
-        for ranked, own in zip(best, given, strict=True)
-    ]

@@ -1,0 +1,70 @@
+"""The words that set some texts apart from the rest, as far as they may be shown and saved."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_dataless.features.analyzer import is_identifier, is_topical
+from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.insight.meaning import top_columns
+from spacy_dataless.insight.sampling import spellings
+from spacy_dataless.models.label_table import Knowledge
+from spacy_dataless.training.fields import RULE as TERM_RULE
+
+
+@dataclass(frozen=True)
+class WordRule:
+    fewest_mentions: int = 3  # Among a class's texts.
+    # A word that the index lacks is often one writer's name or address, unless it is this common.
+    share_for_new_words: float = 0.08
+
+
+RULE = WordRule()
+
+
+class CorpusWords:
+    """Keywords are saved as text, so what training keeps out of a model stays out of them too.
+
+    The texts must be distinct, or one text's secret could pass for a common word.
+    """
+
+    def __init__(self, texts: Sequence[str], knowledge: Knowledge) -> None:
+        policy = replace(knowledge.policy, skips_addresses=True)
+        self.texts = texts
+        self.vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
+        self.counts = self.vocabulary.count(texts)
+
+    def telling(
+        self,
+        members: csr_array,
+        count: int,
+        barred: Sequence[Collection[str]] | None = None,
+        fewest_mentions: int = RULE.fewest_mentions,
+    ) -> list[list[str]]:
+        """For each class, words that most of its texts hold and few others do, best first.
+
+        `members` is texts x classes, and `barred` has the terms that each class may not get.
+        """
+        terms, known = list(self.vocabulary.ids), self.vocabulary.core
+        barred = barred or [()] * members.shape[1]
+        present = self.counts.sign()
+        found = (members.T @ present).tocsr()
+        sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
+        for_new_words = np.maximum(TERM_RULE.fewest_documents, RULE.share_for_new_words * sizes)
+        fewest = np.where(found.indices >= known, for_new_words, fewest_mentions)
+        precision = found.data / (present.sum(axis=0)[found.indices] + fewest_mentions)
+        found.data *= (precision - sizes / len(self.texts)) * (found.data >= fewest)
+        may_be_shown = np.zeros(len(terms), bool)
+        for term in np.unique(found.indices[found.data > 0]).tolist():
+            is_word = is_topical(terms[term]) and len(terms[term].encode()) > 1
+            may_be_shown[term] = is_word and (term < known or not is_identifier(terms[term]))
+        found.data *= may_be_shown[found.indices]
+        ranked = top_columns(found, count + max(map(len, barred), default=0))
+        best = [
+            [term for term in own if terms[term] not in unwanted][:count]
+            for own, unwanted in zip(ranked, barred, strict=True)
+        ]
+        spelled = spellings(self.vocabulary.policy, self.texts, self.counts, set().union(*best))
+        return [[spelled[terms[term]] for term in own if terms[term] in spelled] for own in best]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from spacy_dataless.building.build import build_index
     from spacy_dataless.errors import DatalessError, DatalessWarning
     from spacy_dataless.insight.api import audit, make_report, review_labels, write_audit_sheet
+    from spacy_dataless.insight.discovery import discover
     from spacy_dataless.lexicon import bootstrap_lexicon
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "audit",
     "bootstrap_lexicon",
     "build_index",
+    "discover",
     "make_report",
     "review_labels",
     "train",
@@ -37,6 +39,7 @@ _HOMES = {
     "audit": "insight.api",
     "bootstrap_lexicon": "lexicon",
     "build_index": "building.build",
+    "discover": "insight.discovery",
     "make_report": "insight.api",
     "review_labels": "insight.api",
     "train": "api",

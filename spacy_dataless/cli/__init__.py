@@ -9,6 +9,7 @@ from spacy.cli import app as spacy_app
 
 from spacy_dataless.cli.audit import audit
 from spacy_dataless.cli.classify import classify
+from spacy_dataless.cli.discover import discover
 from spacy_dataless.cli.explain import explain
 from spacy_dataless.cli.index import index
 from spacy_dataless.cli.labels import labels
@@ -23,6 +24,6 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-for command in (classify, train, audit, explain, labels, report, index, lexicon):
+for command in (classify, train, audit, explain, labels, discover, report, index, lexicon):
     app.command(cls=StrictCommand)(command)
 spacy_app.add_typer(app)

@@ -12,15 +12,15 @@ import numpy as np
 
 from spacy_dataless.answers.asking import ask
 from spacy_dataless.answers.choices import Choices
-from spacy_dataless.answers.log import AnswerLog, Entry, Item
+from spacy_dataless.answers.log import AnswerLog, Item
 from spacy_dataless.answers.oracles import OracleLike, as_oracle
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.words import decoded, encoded
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.io.gold import AUDIT
 from spacy_dataless.training.documents import Inquiry, Labelled, Question
+from spacy_dataless.training.placement import as_stored
 from spacy_dataless.training.trainer import TrainingRequest
 
 DEFAULT_BUDGET = 100
@@ -40,28 +40,22 @@ def with_answers(
     }
     # The user's own examples outrank an oracle's, and the file may be among them already.
     given = {example.texts for example in request.examples}
-    earlier = (_labelled(entry) for texts, entry in asked.items() if texts not in given)
+    earlier = (entry.example for texts, entry in asked.items() if texts not in given)
     request = replace(request, examples=[*request.examples, *filter(None, earlier)])
     left = (DEFAULT_BUDGET if budget is None else int(budget)) - len(asked)
     if oracle is None or request.corpus is None or left <= 0:
         return request
     answering, choices = as_oracle(oracle), Choices(request.labels, request.mode)
     log.require_writable()
-    corpus = _IdentifiedCorpus(request.corpus, log.fields)
+    corpus = IdentifiedCorpus(request.corpus, log.fields)
 
     def ask_oracle(questions: Sequence[Question]) -> list[Labelled | None]:
-        return list(map(_labelled, ask(answering, list(map(corpus.item, questions)), choices, log)))
+        entries = ask(answering, list(map(corpus.item, questions)), choices, log)
+        return [entry.example for entry in entries]
 
     held_out = {entry.texts for entry in log.entries if entry.purpose == AUDIT}
-    # As training stores texts, in which half an emoji is a question mark.
-    passed = {tuple(decoded(encoded(texts))) for texts in held_out.union(given, asked)}
+    passed = set(map(as_stored, held_out.union(given, asked)))
     return replace(request, corpus=corpus, inquiry=Inquiry(ask_oracle, left, passed))
-
-
-def _labelled(entry: Entry) -> Labelled | None:
-    if entry.answer is None:
-        return None
-    return Labelled(entry.texts, entry.answer.labels, entry.place, entry.answer.scores)
 
 
 def _check(corpus: Source | None, oracle: Any, budget: Any, answers: str | Path | None) -> None:
@@ -95,7 +89,7 @@ class _Part(NamedTuple):
     lengths: dict[str, np.ndarray]  # Of the text columns that the user named.
 
 
-class _IdentifiedCorpus:
+class IdentifiedCorpus:
     """Notes the rows' ids as training reads them, since a pipe cannot be read again."""
 
     def __init__(self, source: Source, fields: Sequence[str]) -> None:

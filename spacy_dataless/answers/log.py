@@ -14,6 +14,7 @@ from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.documents import source_batches
 from spacy_dataless.io.gold import gold_labels, oracle_scores
 from spacy_dataless.io.values import from_json, to_json
+from spacy_dataless.training.documents import Labelled
 
 _ROW_START = b'{"oracle":'  # By which an answers file, and a line that a crash cut short, is known.
 
@@ -43,6 +44,12 @@ class Entry(NamedTuple):
     def failed(self) -> bool:
         """Whether the reply could not be read, and nobody has given the row a label since."""
         return self.answer is None and "error" in self.row
+
+    @property
+    def example(self) -> Labelled | None:
+        if self.answer is None:
+            return None
+        return Labelled(self.texts, self.answer.labels, self.place, self.answer.scores)
 
 
 class AnswerLog:

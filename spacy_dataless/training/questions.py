@@ -1,7 +1,6 @@
 """Choosing the documents that are most worth an answer, and asking about them in rounds."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +8,11 @@ import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
 from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import lead
-from spacy_dataless.training.correction import Answers, Corrector
 from spacy_dataless.training.dataset import Shard
-from spacy_dataless.training.documents import Inquiry, Labelled, Question
-from spacy_dataless.training.fields import Fields
-from spacy_dataless.training.self_training import Task
-from spacy_dataless.training.targets import soft_targets
+from spacy_dataless.training.documents import Inquiry, Question
+from spacy_dataless.training.self_trained import Answered, SelfTrained
 
 
 @dataclass(frozen=True)
@@ -34,51 +31,40 @@ _CLUSTERING_STEPS = 8
 
 
 def learn_from_answers(
-    task: Task,
-    base: Fields,
-    shares: np.ndarray | None,
-    examples: Sequence[Labelled],
-    inquiry: Inquiry | None,
-) -> tuple[Fields, list[Labelled], dict[str, Any]]:
-    """The corrected model, every example that it learned from, and findings for the record.
-
-    The given examples are the dataset's first documents.
-    """
-    corrector, answered = Corrector(task, base, shares), dict(enumerate(examples))
-
-    def answers() -> Answers:
-        documents = sorted(answered)
-        given = [answered[document] for document in documents]
-        targets = soft_targets(given, task.labels, task.class_names, task.mode)
-        return Answers(np.array(documents), targets)
-
-    is_open, asked = np.arange(len(task.corpus)) >= len(examples), 0
+    trained: SelfTrained, inquiry: Inquiry | None
+) -> tuple[Classifier, Answered, dict[str, Any]]:
+    """The corrected model, every example that it learned from, and findings for the record."""
+    corpus, answered, asked = trained.task.corpus, dict(trained.examples), 0
+    is_open = np.ones(len(corpus), bool)
+    is_open[list(answered)] = False
     while inquiry is not None and asked < inquiry.budget:
-        model = corrector.corrected(answers(), quickly=True)[0] if answered else corrector.base
-        size = np.clip(RULE.growth * len(answered), RULE.smallest_round, RULE.largest_round)
-        chosen = choose_questions(
-            task, corrector, model, is_open, min(int(size), inquiry.budget - asked)
-        )
+        count = min(round_size(len(answered)), inquiry.budget - asked)
+        chosen = choose_questions(trained, answered, is_open, count)
         if not len(chosen):
             break
         is_open[chosen] = False
-        positions = task.corpus.positions[chosen] - len(examples)
-        questions = map(Question, positions.tolist(), task.corpus.texts(chosen))
+        questions = map(Question, trained.positions(chosen).tolist(), corpus.texts(chosen))
         pairs = zip(chosen.tolist(), questions, strict=True)
         new = {document: each for document, each in pairs if each.texts not in inquiry.passed}
         replies = zip(new, inquiry.ask(list(new.values())) if new else (), strict=True)
         answered |= {document: reply for document, reply in replies if reply is not None}
         asked += len(new)
-    if not answered:
-        return base, [], {"asked": asked}
-    model, findings = corrector.corrected(answers())
-    return corrector.against_none(model), list(answered.values()), findings | {"asked": asked}
+    classifier, findings = trained.corrected(answered)
+    return classifier, answered, findings | {"asked": asked}
+
+
+def round_size(answer_count: int) -> int:
+    return int(np.clip(RULE.growth * answer_count, RULE.smallest_round, RULE.largest_round))
 
 
 def choose_questions(
-    task: Task, corrector: Corrector, model: Fields, is_open: np.ndarray, count: int
+    trained: SelfTrained, answered: Answered, is_open: np.ndarray, count: int
 ) -> np.ndarray:
     """Up to `count` of the open documents."""
+    task, corrector = trained.task, trained.corrector(answered)
+    model = corrector.base
+    if answered:
+        model, _ = corrector.corrected(trained.answers(answered), quickly=True)
 
     def certainty(shard: Shard) -> np.ndarray:
         chances = corrector.link.probabilities(task.corpus.scores(model, shard))

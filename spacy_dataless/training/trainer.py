@@ -1,9 +1,9 @@
 """The one training path, behind `train`, the command and `spacy assemble`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.encoder_head import encode_labels
-from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
 from spacy_dataless.models.label_terms import LabelTerms
 from spacy_dataless.parallel import open_workers
@@ -24,13 +23,15 @@ from spacy_dataless.parallel.threads import thread_count, thread_limit
 from spacy_dataless.storage.spill import open_spill
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
-from spacy_dataless.training.export import as_classifier, export
+from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
+from spacy_dataless.training.placement import Placement
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.questions import learn_from_answers
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.rote import ViewValues, run_rote
 from spacy_dataless.training.schedules import FixedCounts
+from spacy_dataless.training.self_trained import SelfTrained
 from spacy_dataless.training.self_training import Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
 from spacy_dataless.training.targets import gold_matrix
@@ -63,6 +64,11 @@ class TrainingRequest:
     teacher: Teacher | None = None  # By default, the labels-only scores.
     inquiry: Inquiry | None = None
 
+    @property
+    def corrects(self) -> bool:
+        """Whether answers correct the result of the rounds, which then see none of their labels."""
+        return self.inquiry is not None or (self.strategy.corrects and bool(self.examples))
+
 
 def read_examples(
     source: Source | None, labels: Labels | None, mode: Mode, strategy: Strategy
@@ -86,6 +92,21 @@ def train_classifier(
     request: TrainingRequest, processes: int | None = None, scheduler: str | None = None
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the record of its training."""
+    with self_train(request, processes, scheduler) as trained:
+        answered = trained.examples
+        findings: dict[str, Any] = {}
+        if request.corrects:
+            classifier, answered, findings = learn_from_answers(trained, request.inquiry)
+        else:
+            classifier = trained.classifier(trained.model, answered)
+    return classifier, trained.record | findings | {"examples": len(answered)}
+
+
+@contextmanager
+def self_train(
+    request: TrainingRequest, processes: int | None = None, scheduler: str | None = None
+) -> Iterator[SelfTrained]:
+    """Run the rounds, and keep their dataset for answers to correct the result."""
     labels, strategy = request.labels, request.strategy
     mode = request.mode.for_labels(labels)
     names = labels.class_names
@@ -102,39 +123,46 @@ def train_classifier(
             given_shares = given_shares or schedule.added
     shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
     gold = gold_matrix(request.examples, labels, names, mode)
-    corrects = request.inquiry is not None or (strategy.corrects and bool(request.examples))
-    knowledge = request.knowledge
+    corrects, knowledge = request.corrects, request.knowledge
     teacher = request.teacher or TableTeacher(
         nearest_label(labels, mode, knowledge, warn=not request.examples)
     )
     label_terms = LabelTerms.of(labels, knowledge.policy, knowledge.terms())
     space = term_space(label_terms, knowledge, mode)
-    trust = trust_in_names(teacher, request.examples, gold, request.names_given)
+    trust = 1.0
+    if not corrects:
+        trust = trust_in_names(teacher, request.examples, gold, request.names_given)
     more = () if request.corpus is None else unlabelled(request.corpus, strategy.fields)
-    texts: Iterable[tuple[str, ...]] = chain((each.texts for each in request.examples), more)
+    placement = Placement(request.examples, more)
     if isinstance(schedule, Rote):
         if request.inquiry is not None:
             raise DatalessError("The rote strategy cannot use an oracle. Leave the strategy out.")
-        texts = values = ViewValues(texts, strategy.fields, gold)
+        values = ViewValues(placement.texts(), strategy.fields, gold)
     with (
         open_spill() as spill,
-        open_workers(processes, scheduler) as workers,
         thread_limit(processes),
         ThreadPoolExecutor(thread_count()) as threads,
     ):
-        corpus = Dataset(
-            texts,
-            strategy.fields,
-            space,
-            teacher,
-            example_count=len(request.examples),
-            class_count=len(names),
-            encoder=request.encoder,
-            spill=spill,
-            workers=workers,
-            threads=threads,
-            may_be_rare=_rare_words_allowed(request),
-        )
+        with open_workers(processes, scheduler) as workers:
+
+            def dataset(encoder: Encoder | None) -> Dataset:
+                return Dataset(
+                    values if isinstance(schedule, Rote) else placement.texts(),
+                    strategy.fields,
+                    space,
+                    teacher,
+                    example_count=len(placement.leading),
+                    class_count=len(names),
+                    encoder=encoder,
+                    spill=spill,
+                    workers=workers,
+                    threads=threads,
+                    may_be_rare=_rare_words_allowed(request),
+                )
+
+            if corrects and request.examples and request.corpus is not None:
+                placement.find_in_corpus(spill)
+            corpus, examples = placement.count(dataset, request.encoder)
         _require_enough(corpus, request)
         learned = corpus
         if corrects:  # The rounds then see the examples' texts, and none of their labels.
@@ -154,7 +182,7 @@ def train_classifier(
             labels,
             mode,
             names,
-            1.0 if corrects else trust,
+            trust,
         )
         if isinstance(schedule, Descent):
             outcome = run_descent(task, strategy, schedule, shares)
@@ -175,15 +203,17 @@ def train_classifier(
             "backed_off": round(drifted, 2),
             **outcome.findings,
         }
-        examples = list(request.examples)
-        if corrects:
-            model, examples, findings = learn_from_answers(
-                replace(task, trust_in_names=trust), model, shares, examples, request.inquiry
-            )
-            record |= findings
-    classifier = as_classifier(task, model, request.encoder if request.keep_encoder else None)
-    hashes = ExampleHashes.of(((each.texts, each.labels) for each in examples), labels)
-    return replace(classifier, examples=hashes), record | {"examples": len(examples)}
+        yield SelfTrained(
+            task,
+            model,
+            record,
+            examples,
+            corpus.example_count,
+            shares,
+            teacher,
+            request.names_given,
+            request.encoder if request.keep_encoder else None,
+        )
 
 
 def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | None:

@@ -246,3 +246,32 @@ def test_soft_answers_about_nested_labels_are_learned(textcat, examples, path, m
         nlp = spacy_dataless.train(examples / "news.jsonl", labels, **settings)
         assert nlp("The striker scored a goal.")._.dataless["dataless_nb"]["label"] == "sports"
     assert [each.scores is not None for each in labelled(path, ["text"])] == [True] * 20
+
+
+@pytest.mark.parametrize("mode", [{}, {"abstain": True}, {"exclusive_classes": False}])
+def test_the_answers_file_gives_the_oracles_model_again(news, news_labels, path, mode):
+    truth = {row["text"]: row["label"] for row in news}
+    corpus = [*truth, *list(truth)[:20]]
+    own = [("The goalkeeper saved a penalty.", "Sports")]
+
+    def scores(**settings):
+        nlp = spacy_dataless.train(corpus, news_labels, **settings, **mode)
+        return nlp.get_pipe("dataless_nb").predict_texts(corpus)
+
+    asked = scores(
+        examples=own, oracle=lambda texts: map(truth.get, texts), budget=25, answers=path
+    )
+    assert (scores(examples=[*rows(path)[::-1], *own]) == asked).all()
+    assert (scores(examples=own, answers=path) == asked).all()
+    assert (scores(examples=own) != asked).any()
+
+
+def test_an_example_that_the_corpus_would_set_aside_is_learned_from(news, news_labels):
+    texts = [row["text"] for row in news]
+    near_copy = f"{max(texts, key=len)} Updated."
+    trained = spacy_dataless.train([*texts, near_copy], news_labels).get_pipe("dataless_nb")
+    assert trained.record["set_aside"]["near_copies"] == 1
+    own = [(near_copy, "World"), (texts[0], "Sports"), (texts[0], "World")]
+    for count in (1, 2, 3):
+        nlp = spacy_dataless.train([*texts, near_copy], news_labels, examples=own[:count])
+        assert nlp.get_pipe("dataless_nb").record["examples"] == count

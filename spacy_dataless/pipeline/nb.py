@@ -4,13 +4,15 @@ No `from __future__ import annotations` here: spaCy reads the annotations of `in
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.training import Example
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.pipeline.base import (
     Categorizer,
@@ -19,6 +21,11 @@ from spacy_dataless.pipeline.base import (
     warn_if_threshold_is_unused,
 )
 from spacy_dataless.pipeline.serialize import State
+
+if TYPE_CHECKING:
+    from spacy_dataless.models.dense_choice import DenseChoice
+    from spacy_dataless.training.strategies import Strategy
+    from spacy_dataless.training.trainer import TrainingRequest
 
 _CONFIG_EXAMPLE = """
 
@@ -90,33 +97,43 @@ class TrainedCategorizer(Categorizer):
         from spacy_dataless.pipeline.corpus_reader import as_source
         from spacy_dataless.progress import showing_progress
         from spacy_dataless.training.strategies import as_strategy
-        from spacy_dataless.training.trainer import TrainingRequest, read_examples, train_classifier
+        from spacy_dataless.training.trainer import read_examples, train_classifier
 
         strategy = as_strategy(strategy)
         with showing_progress(progress):
             given, label_set = read_examples(
                 as_source(examples, nlp), labels, self.settings.mode, strategy
             )
-            warn_if_threshold_is_unused(self.settings.mode, label_set)
-            opened = LazyIndex(index, self.lang).open() if uses_index(representation) else None
-            knowledge, encoder = DenseChoice(
-                dense, keep_encoder, label_prompt, text_prompt
-            ).for_training(self._knowledge(opened), label_set, self.vocab)
-            request = TrainingRequest(
-                label_set,
-                self.settings.mode,
-                knowledge,
-                strategy,
-                as_source(corpus, nlp),
-                given,
-                shares,
-                encoder,
-                keep_encoder,
+            dense_choice = DenseChoice(dense, keep_encoder, label_prompt, text_prompt)
+            request = replace(
+                self.training_request(label_set, strategy, index, representation, dense_choice),
+                corpus=as_source(corpus, nlp),
+                examples=given,
+                shares=shares,
                 names_given=labels is not None,
             )
             request = with_answers(request, oracle, budget, answers)
             self._classifier, self.record = train_classifier(request, processes, scheduler)
-        self._index = opened
+        self._index = request.knowledge.index
+
+    def training_request(
+        self,
+        labels: LabelSet,
+        strategy: "Strategy",
+        index: Any,
+        representation: str,
+        dense: "DenseChoice",
+    ) -> "TrainingRequest":
+        """How this component would be trained, as yet with no texts."""
+        from spacy_dataless.training.trainer import TrainingRequest
+
+        mode = self.settings.mode
+        warn_if_threshold_is_unused(mode, labels)
+        opened = LazyIndex(index, self.lang).open() if uses_index(representation) else None
+        knowledge, encoder = dense.for_training(self._knowledge(opened), labels, self.vocab)
+        return TrainingRequest(
+            labels, mode, knowledge, strategy, encoder=encoder, keep_encoder=dense.keep_encoder
+        )
 
     def get_state(self) -> State:
         return State(self.settings.to_config(), self._index, self._classifier, self.record)

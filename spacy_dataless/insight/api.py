@@ -20,9 +20,7 @@ from spacy_dataless.pipeline.nb import TrainedCategorizer
 
 def review_labels(labels: Subject, corpus: Source | None = None) -> LabelReview:
     """What each label means, what is wrong with the set, and keywords to add."""
-    component = component_of(labels)
-    trained = isinstance(component, TrainedCategorizer)
-    return review(component.classifier, component.concept_index, corpus, trained)
+    return review(component_of(labels), corpus)
 
 
 def audit(

@@ -35,33 +35,37 @@ class CorpusWords:
         self.texts = texts
         self.vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
         self.counts = self.vocabulary.count(texts)
+        self._terms, known = list(self.vocabulary.ids), self.vocabulary.core
+        self._may_be_shown = np.zeros(len(self._terms), bool)
+        for number in np.unique(self.counts.indices).tolist():
+            term = self._terms[number]
+            is_word = is_topical(term) and len(term.encode()) > 1
+            self._may_be_shown[number] = is_word and (number < known or not is_identifier(term))
 
-    def telling(
-        self,
-        members: csr_array,
-        count: int,
-        barred: Sequence[Collection[str]] | None = None,
-        fewest_mentions: int = RULE.fewest_mentions,
-    ) -> list[list[str]]:
-        """For each class, words that most of its texts hold and few others do, best first.
+    def strengths(
+        self, members: csr_array, fewest_mentions: int = RULE.fewest_mentions
+    ) -> csr_array:
+        """Classes x terms, up to 1: the term's recall, times its precision beyond chance.
 
-        `members` is texts x classes, and `barred` has the terms that each class may not get.
+        `members` is texts x classes.
         """
-        terms, known = list(self.vocabulary.ids), self.vocabulary.core
-        barred = barred or [()] * members.shape[1]
         present = self.counts.sign()
         found = (members.T @ present).tocsr()
         sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
         for_new_words = np.maximum(TERM_RULE.fewest_documents, RULE.share_for_new_words * sizes)
-        fewest = np.where(found.indices >= known, for_new_words, fewest_mentions)
+        fewest = np.where(found.indices >= self.vocabulary.core, for_new_words, fewest_mentions)
         precision = found.data / (present.sum(axis=0)[found.indices] + fewest_mentions)
-        found.data *= (precision - sizes / len(self.texts)) * (found.data >= fewest)
-        may_be_shown = np.zeros(len(terms), bool)
-        for term in np.unique(found.indices[found.data > 0]).tolist():
-            is_word = is_topical(terms[term]) and len(terms[term].encode()) > 1
-            may_be_shown[term] = is_word and (term < known or not is_identifier(terms[term]))
-        found.data *= may_be_shown[found.indices]
-        ranked = top_columns(found, count + max(map(len, barred), default=0))
+        is_allowed = (found.data >= fewest) & self._may_be_shown[found.indices]
+        found.data *= (precision - sizes / len(self.texts)).clip(min=0) * is_allowed / sizes
+        found.eliminate_zeros()
+        return found
+
+    def strongest(
+        self, strengths: csr_array, count: int, barred: Sequence[Collection[str]] | None = None
+    ) -> list[list[str]]:
+        """Each class's words, best first. `barred` has the terms that each may not get."""
+        terms, barred = self._terms, barred or [()] * strengths.shape[0]
+        ranked = top_columns(strengths, count + max(map(len, barred), default=0))
         best = [
             [term for term in own if terms[term] not in unwanted][:count]
             for own, unwanted in zip(ranked, barred, strict=True)

@@ -1,7 +1,7 @@
 """Label expansion: more keywords for each class, from the index or from a corpus."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -17,7 +17,6 @@ from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.models.membership import membership
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
-from spacy_dataless.training.near_copies import distinct_texts
 from spacy_dataless.training.strategies import as_strategy
 from spacy_dataless.training.trainer import TrainingRequest, train_classifier
 
@@ -63,20 +62,34 @@ def index_keywords(
 
 
 def corpus_keywords(
-    classifier: Classifier, knowledge: Knowledge, texts: list[str], sizes: Sequence[int]
+    classifier: Classifier,
+    knowledge: Knowledge,
+    corpus: CorpusWords,
+    sizes: Sequence[int],
+    missing: Keywords,
 ) -> Keywords:
     """Words that bring the labels alone closer to a model trained on the texts.
 
     Each class tries its most telling words in turn, and keeps those that raise the agreement.
-    A class whose size is 0 gets none: training would have filled it with others' texts.
+    A class whose size is 0 gets none: training would have filled it with others' texts. For the
+    same reason the `missing` labels take part, and a word that is more theirs goes to no class.
     """
-    labels, mode = classifier.labels, classifier.decision.mode
-    texts = distinct_texts(texts, replace(knowledge.policy, skips_addresses=True))
-    corpus, targets = CorpusWords(texts, knowledge), _pseudo_labels(classifier, knowledge, texts)
-    words = corpus.telling(targets[:, :-1], RULE.candidates, own_terms(labels, knowledge.policy))
-    words = [own if size else [] for own, size in zip(words, sizes, strict=True)]
-    ids, counts = corpus.vocabulary.ids, corpus.counts
-    counts.resize((len(texts), len(ids) + 1))  # The last column stands for any unseen term.
+    given, mode = classifier.labels, classifier.decision.mode
+    labels, filled = given, set(compress(given.class_names, sizes))
+    if missing:
+        labels = LabelSet({**given.to_mapping(), **missing}, mode.fallback)
+        classifier = nearest_label(labels, mode, knowledge, warn=False)
+    targets = _pseudo_labels(classifier, knowledge, list(corpus.texts))
+    strengths = corpus.strengths(targets[:, :-1])
+    of_missing = strengths[np.array([labels.class_names.index(name) for name in missing], int)]
+    to_beat = of_missing.toarray().max(axis=0, initial=0)
+    strengths.data *= strengths.data > to_beat[strengths.indices]
+    theirs = {term for own in missing.values() for term in knowledge.policy.terms(" ".join(own))}
+    barred = [own | theirs for own in own_terms(labels, knowledge.policy)]
+    words = corpus.strongest(strengths, RULE.candidates, barred)
+    words = [own if n in filled else [] for n, own in zip(labels.class_names, words, strict=True)]
+    ids, counts = corpus.vocabulary.ids, corpus.counts.copy()
+    counts.resize((counts.shape[0], len(ids) + 1))  # The last column stands for any unseen term.
 
     def odds(keywords: Keywords) -> np.ndarray:
         """Classes x texts. A class's row depends on its own keywords alone."""
@@ -98,7 +111,7 @@ def corpus_keywords(
             new_right, new_total = right + change * wanted[row], total + change
             if (new_right / new_total).sum() > (right / total).sum():
                 kept[name], current[row], right, total = trial[name], tried, new_right, new_total
-    return kept
+    return {name: kept[name] for name in given.class_names}
 
 
 def _pseudo_labels(classifier: Classifier, knowledge: Knowledge, texts: list[str]) -> csr_array:

@@ -2,16 +2,18 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import keywords, meaning
+from spacy_dataless.insight.discovery.clustering import cluster
+from spacy_dataless.insight.discovery.run import MOST_GROUPS, find_groups
 from spacy_dataless.insight.rendering import excerpt
+from spacy_dataless.insight.subject import is_named_by_examples, knowledge_of, labels_only
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import write_label_file
 from spacy_dataless.models.classifier import TEXT, Classifier
-from spacy_dataless.models.label_table import Knowledge, nearest_label
+from spacy_dataless.pipeline.base import Categorizer
 
 _CONCEPTS, _WORDS, _CANDIDATES = 5, 10, 40
 _PROBLEMS_SHOWN = 30
@@ -30,6 +32,12 @@ class LabelNotes:
     documents: int | None
 
 
+class MissingLabel(NamedTuple):
+    name: str
+    keywords: list[str]
+    share: float  # Of the distinct texts.
+
+
 @dataclass(frozen=True, repr=False)
 class LabelReview:
     labels: dict[str, LabelNotes]
@@ -37,6 +45,7 @@ class LabelReview:
     unused: list[str]  # The labels that attract no document.
     # The labels with the keywords from the corpus. Unpruned, the index's would lower accuracy.
     suggested: dict[str, list[str]]
+    missing: list[MissingLabel]
 
     def write(self, path: str | Path, *, force: bool = False) -> None:
         """Save `suggested` as a labels file."""
@@ -47,6 +56,7 @@ class LabelReview:
             "labels": [asdict(notes) for notes in self.labels.values()],
             "twins": [pair._asdict() for pair in self.twins],
             "unused": self.unused,
+            "missing": [label._asdict() for label in self.missing],
             "suggested": self.suggested,
         }
 
@@ -73,6 +83,10 @@ class LabelReview:
                 for first, second, similarity in self.twins
             ],
             "These attract no document. Reword or drop them:": self.unused,
+            "Many texts fit no label. `discover` shows them, and makes them one:": [
+                f"{name} ({share:.0%} of the texts): {', '.join(words)}"
+                for name, words, share in self.missing
+            ],
         }
         for heading, items in problems.items():
             lines = [f"  {excerpt(item, 200)}" for item in items[:_PROBLEMS_SHOWN]]
@@ -82,20 +96,15 @@ class LabelReview:
         return "\n\n".join(blocks)
 
 
-def review(
-    classifier: Classifier, index: ConceptIndex | None, corpus: Source | None, trained: bool
-) -> LabelReview:
-    labels, mode = classifier.labels, classifier.decision.mode
+def review(component: Categorizer, corpus: Source | None) -> LabelReview:
+    classifier, index = component.classifier, component.concept_index
     survey = None if corpus is None else Survey(classifier, corpus, with_gold=False)
-    knowledge = Knowledge(next(iter(classifier.tables.values())).vocabulary.policy, index)
-    untrained = nearest_label(labels, mode, knowledge, warn=False) if trained else classifier
+    labels, untrained = classifier.labels, labels_only(component)
     table = untrained.tables[TEXT]
     profiles = meaning.word_profiles(table, index)
     nearest = meaning.top_columns(profiles, _CANDIDATES)
     from_index = keywords.index_keywords(labels, table, nearest, index)
-    from_corpus = survey and keywords.corpus_keywords(
-        untrained, knowledge, survey.sample.texts, survey.sizes
-    )
+    from_corpus, missing = _from_corpus(component, untrained, survey) if survey else ({}, [])
     words = meaning.term_words(table, index, labels)
     concepts = meaning.concept_titles(labels, index, _CONCEPTS)
     notes = {
@@ -105,7 +114,7 @@ def review(
             [words[term] for term in nearest[place][:_WORDS]],
             meaning.unknown_words(labels.lineage(label), index),
             list(from_index.get(label.name, ())),
-            list(from_corpus[label.name]) if from_corpus else None,
+            list(from_corpus.get(label.name, ())) if survey else None,
             survey.sizes[place] if survey else None,
         )
         for place, label in enumerate(labels.classes)
@@ -114,5 +123,21 @@ def review(
         {name: notes[name] for name in labels.names if name in notes},
         meaning.near_twins(labels.class_names, profiles),
         [name for name, label in notes.items() if label.documents == 0],
-        keywords.with_keywords(labels, from_corpus or {}),
+        keywords.with_keywords(labels, from_corpus),
+        missing,
     )
+
+
+def _from_corpus(
+    component: Categorizer, untrained: Classifier, survey: Survey
+) -> tuple[keywords.Keywords, list[MissingLabel]]:
+    knowledge = knowledge_of(component)
+    corpus = cluster(survey.sample.texts, knowledge) if any(survey.sizes) else None
+    if corpus is None:
+        return {}, []
+    judge = component.classifier if is_named_by_examples(component) else untrained
+    groups = find_groups(corpus, judge, knowledge.index, MOST_GROUPS)
+    missing = [MissingLabel(own.name, own.keywords, own.share) for own in groups if own.confident]
+    theirs = {label.name: label.keywords for label in missing}
+    found = keywords.corpus_keywords(untrained, knowledge, corpus.words, survey.sizes, theirs)
+    return found, missing

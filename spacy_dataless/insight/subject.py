@@ -50,3 +50,8 @@ def labels_only(component: Categorizer) -> Classifier:
         return classifier
     mode = classifier.decision.mode
     return nearest_label(classifier.labels, mode, knowledge_of(component), warn=False)
+
+
+def is_named_by_examples(component: Categorizer) -> bool:
+    """Whether the labels' names were found in examples, and so may be mere codes."""
+    return component.classifier.labels.literal and bool(component.classifier.examples.labels)

@@ -1,6 +1,6 @@
 """Clusters of every size, each inside the next, found without regard to any label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
@@ -43,17 +43,30 @@ class Hierarchy:
         smoothed = unit_vectors(walk @ (walk @ points))
         leaf_of = _spherical_k_means(smoothed, leaves)
         members = _members(leaf_of)
-        count = members.shape[0]
-        clusters = np.eye(2 * count - 1, count, dtype=bool)
-        if count > 1:
-            mergers = linkage(unit_vectors(members @ smoothed), "ward")[:, :2].astype(int)
-            for number, pair in enumerate(mergers, count):
-                clusters[number] = clusters[pair].any(axis=0)
+        alone = np.eye(members.shape[0], dtype=bool)
+        clusters = np.vstack([alone, _mergers(alone, unit_vectors(members @ smoothed))])
         return cls(walk, leaf_of, unit_vectors(members @ points), clusters)
+
+    @property
+    def leaf_count(self) -> int:
+        return len(self.centres)
+
+    def with_mergers_of(self, leaves: np.ndarray) -> "Hierarchy":
+        """With the clusters that these leaves form among themselves, after the others."""
+        more = _mergers(self.clusters[leaves], self.centres[leaves])
+        return replace(self, clusters=np.vstack([self.clusters, more]))
 
     def sums(self, values: np.ndarray | csr_array) -> np.ndarray:
         """For each cluster, the sum of its documents' values."""
         return self.clusters @ (_members(self.leaf_of) @ values)
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        return self.sums(values) / self.sizes
+
+    @property
+    def members(self) -> csr_array:
+        """Documents x clusters."""
+        return csr_array(self.clusters.T, dtype=np.float32)[self.leaf_of]
 
     @property
     def sizes(self) -> np.ndarray:
@@ -65,6 +78,14 @@ class Hierarchy:
         steps = self.sums(self.walk @ _members(self.leaf_of).T)
         count = len(self.leaf_of)
         return (steps * self.clusters).sum(axis=1) / count - (self.sizes / count) ** 2
+
+
+def _mergers(leaves: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The clusters that Ward's method makes of these, in its order."""
+    clusters = list(leaves)
+    for first, second in linkage(centres, "ward")[:, :2].astype(int) if len(leaves) > 1 else ():
+        clusters.append(clusters[first] | clusters[second])
+    return np.array(clusters[len(leaves) :], bool).reshape(-1, leaves.shape[1])
 
 
 def _members(leaf_of: np.ndarray) -> csr_array:

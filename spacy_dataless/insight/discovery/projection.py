@@ -10,11 +10,12 @@ from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.training.fields import Field
 
 _LATENT_DIMENSIONS, _POWER_STEPS = 100, 3
+_LATENT_WEIGHT = 0.5  # Beside term vectors. More lets a single word make a cluster of short texts.
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Views of a document, each centred on the corpus and with an equal say.
+    """Views of a document, each centred on the corpus.
 
     One is latent semantic analysis (Deerwester et al. 1990), which knows the corpus's own words.
     The others are term vectors, which know synonyms.
@@ -33,6 +34,7 @@ class Projection:
         for matrix, mean in self.views:
             own = unit_vectors(features @ matrix)
             points.append(unit_vectors(own - mean) * own.any(axis=1, keepdims=True))
+        points[0] *= _LATENT_WEIGHT
         return unit_vectors(np.hstack(points))
 
 

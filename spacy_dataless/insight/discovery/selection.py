@@ -1,28 +1,27 @@
-"""Which clusters to offer: those that the labels miss, or else a first list.
+"""Which clusters to offer: those that the labels miss, or else a first list."""
 
-Every measure here is a rank or a ratio within the corpus, so none depends on the scores' scale.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.insight.discovery.hierarchy import Hierarchy
-from spacy_dataless.models.classifier import Classifier, most_at_once
+from spacy_dataless.insight.discovery.measures import Fit, Measures
 
 
 @dataclass(frozen=True)
 class RankingRule:
-    """A label's anchors are the texts that it fits best. A missing label's cluster has few."""
+    """A cluster's merit is a weighted sum of its measures, less the log of its density."""
 
-    anchor_share: float = 0.25  # Of an even class's size.
-    density_floor: float = 0.1  # Added to a cluster's density of anchors, which is 1 on average.
-    cohesion_weight: float = 2.0  # For the share of its texts' neighbours that it holds.
-    size_weight: float = 0.3  # For the log of its size.
+    # Leaves under this density are also merged apart from the rest. Or else a large missing class
+    # might first be merged with the label that is most like it.
+    sparse_leaf: float = 0.8
+    density_floor: float = 0.1  # Added before the log.
+    margin_weight: float = -16.0
+    cohesion_weight: float = 3.0
+    keyword_weight: float = 3.0  # For the log of their strength,
+    keyword_floor: float = 0.02  # with this added.
+    size_weight: float = 0.7  # For the log of its share.
     fewest_texts: int = 3
     least_share: float = 0.01  # Or half of an even class, if that is less.
     largest_share: float = 0.9
@@ -30,14 +29,17 @@ class RankingRule:
 
 @dataclass(frozen=True)
 class ConfidenceRule:
-    fewest_texts: int = 20
-    least_share: float = 0.05
-    least_cohesion: float = 0.6
+    """A cluster is called a missing label only if it passes every one of these."""
+
+    fewest_texts: int = 10
+    share_errors: float = 2.5  # Its share counts as so many standard errors less than it is.
+    # The smaller it is, the more plainly the labels must fail. Under the first share, none passes.
+    shares: tuple[float, float] = (0.04, 0.35)
+    highest_margins: tuple[float, float] = (0.25, 0.5)
+    least_cohesion: float = 0.65
+    least_keywords: float = 0.04
     highest_density: float = 0.3
-    # The cosine between its centre and that of any label's anchors. Unrelated topics have about 0.
     highest_nearness: float = 0.15
-    # Its texts' mean score for one label, as a share of that label's anchors'. A text that goes to
-    # another label scores 0. More marks a subtopic of the label.
     highest_claim: float = 0.35
 
 
@@ -49,52 +51,38 @@ class Choice(NamedTuple):
     confident: bool
 
 
-class Fit(NamedTuple):
-    """For each text."""
-
-    best: np.ndarray  # The class with the highest score,
-    score: np.ndarray  # that score, from 0,
-    is_anchor: np.ndarray  # and whether few other texts score as high for that class.
-
-    @classmethod
-    def of(cls, classifier: Classifier, texts: Sequence[str]) -> "Fit":
-        field, class_count = next(iter(classifier.tables)), len(classifier.labels.classes)
-        anchors = int(np.ceil(RANKING.anchor_share * len(texts) / class_count))
-        highest, best, scores = np.zeros((anchors, class_count)), [], []
-        step = most_at_once(class_count)
-        for start in range(0, len(texts), step):
-            raw = classifier.raw_scores({field: texts[start : start + step]})[0]
-            highest = np.partition(np.vstack([highest, raw]), -anchors, axis=0)[-anchors:]
-            best.append(raw.argmax(axis=1))
-            scores.append(raw.max(axis=1).clip(min=0))
-        winners, score = np.concatenate(best), np.concatenate(scores)
-        return cls(winners, score, (score >= highest.min(axis=0)[winners]) & (score > 0))
+def candidates(tree: Hierarchy, fit: Fit) -> Hierarchy:
+    is_sparse = fit.density(tree)[: tree.leaf_count] < RANKING.sparse_leaf
+    return tree.with_mergers_of(np.flatnonzero(is_sparse))
 
 
-def missed_clusters(
-    tree: Hierarchy, points: np.ndarray, fit: Fit, class_count: int, most: int
-) -> list[Choice]:
+def missed_clusters(tree: Hierarchy, of: Measures, class_count: int, most: int) -> list[Choice]:
     """Clusters that share no text, best first."""
-    count, sizes = len(points), tree.sizes
-    shares = sizes / count
-    cohesion = tree.modularity / (shares * (1 - shares)).clip(min=1e-9)
-    anchors = fit.is_anchor + tree.walk @ fit.is_anchor
-    density = tree.sums(anchors) / shares / max(anchors.sum(), 1)
     merit = (
-        RANKING.cohesion_weight * cohesion
-        + RANKING.size_weight * np.log(shares)
-        - np.log(density + RANKING.density_floor)
+        RANKING.margin_weight * of.margin
+        + RANKING.cohesion_weight * of.cohesion
+        + RANKING.keyword_weight * np.log(of.keywords + RANKING.keyword_floor)
+        + RANKING.size_weight * np.log(of.share)
+        - np.log(of.density + RANKING.density_floor)
     )
-    nearness, claim = _label_ties(tree, points, fit)
+    error = np.sqrt(of.share * (1 - of.share) / len(tree.leaf_of))
+    share = of.share - CONFIDENCE.share_errors * error
     confident = (
-        (sizes >= max(CONFIDENCE.fewest_texts, CONFIDENCE.least_share * count))
-        & (cohesion >= CONFIDENCE.least_cohesion)
-        & (density <= CONFIDENCE.highest_density)
-        & (nearness <= CONFIDENCE.highest_nearness)
-        & (claim <= CONFIDENCE.highest_claim)
+        (tree.sizes >= CONFIDENCE.fewest_texts)
+        & (of.cohesion >= CONFIDENCE.least_cohesion)
+        & (of.keywords >= CONFIDENCE.least_keywords)
+        & (of.density <= CONFIDENCE.highest_density)
+        & (of.margin <= np.interp(share, CONFIDENCE.shares, CONFIDENCE.highest_margins, left=-1))
+        & (of.nearness <= CONFIDENCE.highest_nearness)
+        & (of.claim <= CONFIDENCE.highest_claim)
     )
-    fewest = max(RANKING.fewest_texts, min(RANKING.least_share, 0.5 / class_count) * count)
-    eligible = (sizes >= fewest) & (shares <= RANKING.largest_share) & (density < 1)
+    eligible = (
+        (tree.sizes >= RANKING.fewest_texts)
+        & (of.share >= min(RANKING.least_share, 0.5 / class_count))
+        & (of.share <= RANKING.largest_share)
+        & (of.density < 1)
+        & (of.keywords > 0)
+    )
     chosen: list[Choice] = []
     for cluster in np.lexsort((-merit, ~confident)).tolist():
         if eligible[cluster] and len(chosen) < most:
@@ -103,22 +91,9 @@ def missed_clusters(
     return chosen
 
 
-def _label_ties(tree: Hierarchy, points: np.ndarray, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
-    """Each cluster's nearness and claim, as `ConfidenceRule` defines them."""
-    wins = csr_array((np.ones(len(points), np.float32), (np.arange(len(points)), fit.best)))
-    anchors = csr_array(wins * fit.is_anchor[:, None])
-    counts = anchors.sum(axis=0)
-    anchors, wins = anchors[:, counts > 0], wins[:, counts > 0]
-    homes = unit_vectors(anchors.T @ points)
-    nearness = (unit_vectors(tree.sums(points)) @ homes.T).max(axis=1, initial=-1)
-    usual = fit.score @ anchors / counts[counts > 0]
-    claims = tree.sums(csr_array(wins * fit.score[:, None])) / usual
-    return nearness, claims.max(axis=1, initial=0) / tree.sizes
-
-
 def first_list(tree: Hierarchy, most: int) -> list[Choice]:
     """The cut through the tree that has the highest modularity, largest cluster first."""
-    modularity, sizes, leaf_count = tree.modularity, tree.sizes, tree.clusters.shape[1]
+    modularity, sizes, leaf_count = tree.modularity, tree.sizes, tree.leaf_count
     owners, cuts = np.arange(leaf_count), [np.arange(leaf_count)]
     for cluster in range(leaf_count, len(sizes)):
         owners[tree.clusters[cluster]] = cluster

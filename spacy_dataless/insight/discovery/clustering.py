@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE, Vocabulary
+from spacy_dataless.grouping import grouped
 from spacy_dataless.insight.corpus_words import CorpusWords
 from spacy_dataless.insight.discovery.hierarchy import Hierarchy
 from spacy_dataless.insight.discovery.projection import Projection
@@ -79,7 +81,8 @@ def cluster(
         texts = [both_ends(text) for (text,) in dataset.texts(sample.documents)]
     leaf_of = cosines.argmax(axis=1)
     leaf_of[documents.searchsorted(sample.documents)] = tree.leaf_of
-    words = CorpusWords(field.vocabulary.without_boilerplate(texts), knowledge)
+    own_texts = map(field.vocabulary.without_boilerplate, grouped(texts, len, CHARACTERS_AT_ONCE))
+    words = CorpusWords(list(chain.from_iterable(own_texts)), knowledge)
     positions = dataset.positions[documents]
     return ClusteredCorpus(tree, points, words, positions, leaf_of, cosines)
 

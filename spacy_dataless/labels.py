@@ -15,6 +15,7 @@ Labels = Collection[str] | Mapping[str, str | Sequence[str] | None]
 MAX_LABELS = 20_000
 MAX_DEPTH = 12
 MAX_DESCRIPTION_LENGTH = 100_000
+ID_MARK = "id="  # A keyword that starts so gives the label's id, and no word.
 
 _PATH_STEP = re.compile(r"(?<=\s)>(?=\s)")
 # After a comma it runs to the next one. Within a phrase, it is one word.
@@ -30,6 +31,7 @@ class Label:
     path: tuple[str, ...]
     keywords: tuple[str, ...]  # Never empty: without a description, the last step of the path.
     negatives: tuple[str, ...]
+    id: str | None = None  # Its publisher's code for it.
 
     @classmethod
     def parse(cls, name: object, description: object = None) -> "Label":
@@ -56,15 +58,18 @@ class Label:
                 f"The label {name!r:.80} must have at most {MAX_DEPTH} levels, none of them "
                 'empty, as in "science > space".'
             )
+        id_ = next((own.removeprefix(ID_MARK) for own in given if own.startswith(ID_MARK)), None)
+        given = [keyword for keyword in given if not keyword.startswith(ID_MARK)]
         rests = (_NEGATIVE.sub("", keyword) for keyword in given)
         positives = tuple(filter(None, (rest.strip().lstrip(",;| ") for rest in rests)))
         found = (match for keyword in given for match in _NEGATIVE.finditer(keyword))
         negatives = tuple((match[1] or match[2]).strip() for match in found)
-        return cls(str(name), path, positives or path[-1:], negatives)
+        return cls(str(name), path, positives or path[-1:], negatives, id_ or None)
 
     @property
     def description(self) -> list[str]:
-        return [*self.keywords, *(f"-{keyword}" for keyword in self.negatives)]
+        marked = [] if self.id is None else [ID_MARK + self.id]
+        return [*self.keywords, *(f"-{keyword}" for keyword in self.negatives), *marked]
 
 
 class LabelSet:
@@ -133,6 +138,11 @@ class LabelSet:
     def class_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.classes)
 
+    @cached_property
+    def ids(self) -> dict[str, str]:
+        """For the labels that have one."""
+        return {label.name: label.id for label in self.given if label.id is not None}
+
     def lineage(self, label: Label) -> list[Label]:
         """The label, then its parent, and so on up."""
         return [self.by_path[label.path[:depth]] for depth in range(len(label.path), 0, -1)]
@@ -141,7 +151,10 @@ class LabelSet:
         return {label.name: label.description for label in self.given}
 
     def find(self, name: str) -> str | None:
-        """The label that a user means by `name`, whatever its case and spacing."""
+        """The label that a user means by `name`, whatever its case and spacing.
+
+        One with an id is also known by that, and by the last step of its path.
+        """
         matches = [name] if name in self._known else self._by_spelling.get(_spelling(name), [])
         return matches[0] if len(matches) == 1 else None
 
@@ -164,7 +177,13 @@ class LabelSet:
         grouped: dict[str, list[str]] = {}
         for name in self.names:
             grouped.setdefault(_spelling(name), []).append(name)
-        return grouped
+        by_id: dict[str, list[str]] = {}
+        by_step: dict[str, list[str]] = {}
+        for label in self.by_path.values():
+            if label.id is not None:
+                by_step.setdefault(_spelling(label.path[-1]), []).append(label.name)
+                by_id.setdefault(_spelling(label.id), []).append(label.name)
+        return by_step | by_id | grouped
 
 
 def _complements(leaves: list[Label], labels: list[Label]) -> dict[str, str]:

@@ -18,8 +18,13 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class LabelOptions:
     labels: Annotated[
-        Path | None, Option("--labels", help="A labels file: JSON, YAML, TOML, or a name a line.")
+        Path | None,
+        Option("--labels", help="A labels file: JSON, YAML, TOML, a table, or a name a line."),
     ] = None
+    labels_id: Annotated[str | None, Option(help="That file's column of ids.")] = None
+    labels_name: Annotated[str | None, Option(help="Its column of names.")] = None
+    labels_parent: Annotated[str | None, Option(help="Its column of parents.")] = None
+    labels_description: Annotated[str | None, Option(help="Its column of descriptions.")] = None
     label: Annotated[list[str] | None, Option("--label", help="A label. Repeat for each.")] = None
     index: Annotated[Path | None, Option(help="An index folder.  [default: English]")] = None
     lang: Annotated[str | None, Option(help="The language code.  [default: the index's]")] = None
@@ -42,14 +47,20 @@ class LabelOptions:
 
         if self.labels is not None and self.label:
             raise DatalessError("Give the labels one way: --labels FILE, or --label NAME for each.")
+        roles = ("id", "name", "parent", "description")
+        columns = {role: getattr(self, f"labels_{role}") for role in roles}
         if self.labels is None:
+            if named := [role for role in roles if columns[role] is not None]:
+                raise DatalessError(
+                    f"--labels-{named[0]} names a column of --labels FILE. Give one."
+                )
             return self.label or None
         if not (self.labels.suffix or self.labels.expanduser().exists()):
             raise DatalessError(
                 f"There is no labels file {self.labels}. To name the labels themselves, "
                 "write --label NAME for each."
             )
-        return read_label_file(self.labels)
+        return read_label_file(self.labels, **columns)
 
     def settings(self) -> dict[str, Any]:
         """As `dataless_textcat` and `train` name them."""
@@ -84,8 +95,7 @@ class ClassifierChoice(LabelOptions):
         return self._from_labels() if self.model is None else self._from_model(self.model)
 
     def _from_labels(self) -> tuple["Language", "Categorizer"]:
-        from spacy_dataless.pipeline.blank import blank_pipeline
-        from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
+        from spacy_dataless.api import labels_only
 
         labels = self.given_labels()
         if labels is None:
@@ -93,11 +103,7 @@ class ClassifierChoice(LabelOptions):
                 "There are no labels. Give --label sports --label business, --labels FILE, "
                 "or --model DIR."
             )
-        nlp = blank_pipeline(self.lang, self.index)
-        component = nlp.add_pipe("dataless_textcat", config=self.settings())
-        assert isinstance(component, NearestLabelCategorizer)
-        component.set_labels(labels)
-        return nlp, component
+        return labels_only(labels, lang=self.lang, **self.settings())
 
     def _from_model(self, model: str) -> tuple["Language", "Categorizer"]:
         import spacy

@@ -12,7 +12,12 @@ from typer.core import TyperCommand, TyperOption
 
 Texts = Annotated[str, typer.Argument(help="Texts: a file, a folder, or - for standard input.")]
 TextColumn = Annotated[
-    list[str] | None, typer.Option(help="The field that holds the text. Repeat to join several.")
+    list[str] | None,
+    typer.Option(help="The text's field, or a path such as data.body. Repeat to join several."),
+]
+LabelColumn = Annotated[
+    list[str] | None,
+    typer.Option(help="The field of the rows' own labels. Repeat it for a column for each label."),
 ]
 Force = Annotated[
     bool,

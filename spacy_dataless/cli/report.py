@@ -26,6 +26,7 @@ def report(
     ] = None,
     precision: options.Precision = 0.9,
     text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
     force: options.Force = False,
 ) -> None:
     """Write one HTML page on how a corpus is classified."""
@@ -35,7 +36,7 @@ def report(
     from spacy_dataless.io.output import check_output
     from spacy_dataless.io.streams import ending
 
-    texts = Corpus(corpus, text_column=text_column)
+    texts = Corpus(corpus, text_column=text_column, label_column=label_column)
     for path in (output, uncertain):
         check_output(path, texts, (*choice.inputs, audit), force)
     if ending(output) not in (".html", ".htm"):

@@ -1,6 +1,7 @@
 """What every command does with messages, mistakes and interruptions."""
 
 import functools
+import logging
 import os
 import signal
 import sys
@@ -22,8 +23,46 @@ class _Stopped(KeyboardInterrupt):
     """A signal, by its number, that unwinds the command as Ctrl-C does."""
 
 
+class _WhatWasRead(logging.Handler):
+    """Holds the readers' sentences, which go out as one line before the command's own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sentences: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._sentences.append(record.getMessage())
+
+    def say(self) -> None:
+        if self._sentences:
+            _print(" ".join(self._sentences))
+            self._sentences.clear()
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        log = logging.getLogger("spacy_dataless.io")
+        level = log.level
+        log.addHandler(self)
+        log.setLevel(logging.INFO)
+        try:
+            yield
+            self.say()
+        finally:
+            self._sentences.clear()
+            log.setLevel(level)
+            log.removeHandler(self)
+
+
+_read = _WhatWasRead()
+
+
 def tell(message: str) -> None:
     """Print to standard error, which leaves standard output to the results."""
+    _read.say()
+    _print(message)
+
+
+def _print(message: str) -> None:
     from spacy_dataless.io.screen import plain
 
     print(plain(message), file=sys.stderr)
@@ -40,11 +79,12 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
         try:
             with (
                 _signals_as_interrupts(),
+                _read.listening(),
                 showing_progress(),
                 on_any_device(),
                 warnings.catch_warnings(),
             ):
-                warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+                warnings.showwarning = lambda message, *_, **__: _print(f"Warning: {message}")
                 run(*args, **kwargs)
                 sys.stdout.flush()
         except BrokenPipeError:

@@ -40,6 +40,7 @@ def train(
         typer.Option(help="A column, span group or extension to co-train on. Repeat for each."),
     ] = None,
     text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
     processes: options.Processes = None,
     scheduler: options.Scheduler = None,
     force: options.Force = False,
@@ -53,6 +54,9 @@ def train(
 
     texts = Corpus(corpus, text_column=text_column)
     labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
+    if label_column and not labelled:
+        raise DatalessError("--label-column is a column of --examples. Give both, or neither.")
+    given = Corpus.of_examples(list(labelled.values()), text_column, label_column)
     folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
     folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
     answers = _answers_file(asking, output_dir)
@@ -61,7 +65,7 @@ def train(
     nlp = api.train(
         None if is_examples and asking.oracle is None else texts,
         choice.given_labels(),
-        examples=Corpus(list(labelled.values()), text_column=text_column) if labelled else None,
+        examples=given if labelled else None,
         oracle=asking.open(),
         budget=asking.budget,
         answers=answers,

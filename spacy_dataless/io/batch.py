@@ -1,13 +1,14 @@
 """A run of rows from one source: the unit that is read, scored and written."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
-from spacy_dataless.io.columns import find_column, same_name
+from spacy_dataless.io.columns import SAMPLE_ROWS, find_column, is_id, locate, same_name
+from spacy_dataless.io.nested import is_rich_text, rich_text, value_at
 from spacy_dataless.io.values import to_cell, to_json
 
 if TYPE_CHECKING:
@@ -25,6 +26,10 @@ class Batch:
     """Rows and their texts. Formats that can keep their rows in a cheaper form subclass it."""
 
     texts: list[str]
+    notes: tuple[str, ...] = ()  # How the source was read, for the line that tells the user.
+    wrapper = ""  # The path of the list in the file that these rows came from, if any.
+    label_columns: Sequence[str] = ()  # Those that the user named.
+    folders: Sequence[str] = ()  # For each row, the subfolder of the corpus that holds its file.
 
     def __init__(self, where: str, positions: Sequence[int | str], text_column: str) -> None:
         self._where = where  # With a position after it, this is a row's place.
@@ -64,10 +69,26 @@ class Batch:
     def column(self, name: str) -> list[Any]:
         """Each row's value for a loosely matched name, or None where the row has none."""
         spellings = [field for field in self.fields if same_name(field, name)]
+        if not spellings and "." in name:
+            return [value_at(row, name) for row in self.rows]
         if len(spellings) <= 1:
             return self.field(spellings[0]) if spellings else [None] * len(self)
         keys = (find_column(row, name, self.place(index)) for index, row in enumerate(self.rows))
         return [None if key is None else row[key] for row, key in zip(self.rows, keys, strict=True)]
+
+    def locate(self, name: str) -> str | None:
+        """The column, or the path into one, that a user means by `name`."""
+        if self.has_column(name):
+            return name
+        name = name.removeprefix(f"{self.wrapper}.")
+        return locate(name, self.fields, self.rows[:SAMPLE_ROWS], self.place(0))
+
+    def ids(self) -> dict[str, list[Any]]:
+        """The columns by which the owner knows the rows."""
+        paths = [field for field in self.fields if isinstance(field, str) and is_id(field)]
+        if not paths and "data" in self.fields and any(self.column("data.id")):
+            paths = ["data.id"]
+        return {path: self.column(path) for path in paths}
 
     def named_texts(self, names: Iterable[str]) -> dict[str, list[str]]:
         """Columns as texts. "text" stands for the text column, whatever it is called."""
@@ -76,10 +97,10 @@ class Batch:
             for name in names
         }
 
-    def join_columns(self, names: Sequence[str]) -> None:
-        """Make each text of these columns, a line apart. The first is the text so far."""
-        self.text_parts = {names[0]: self.texts} | {n: self.column_texts(n) for n in names[1:]}
-        if len(names) > 1:
+    def join_columns(self, first: str, more: Mapping[str, str]) -> None:
+        """Add columns to the texts, a line apart. `more` maps the user's names to their paths."""
+        self.text_parts = {first: self.texts} | {n: self.column_texts(more[n]) for n in more}
+        if more:
             rows = zip(*self.text_parts.values(), strict=True)
             self.texts, self.text_column = ["\n".join(filter(None, row)) for row in rows], None
 
@@ -87,10 +108,14 @@ class Batch:
         values = self.column(name)
         for index, value in enumerate(values):
             if isinstance(value, list | dict | bytes):
-                raise DatalessError(
-                    f"{self.place(index)}: {name!r} holds a {type(value).__name__}, "
-                    "not a text. Make it one string, or name another text column."
-                )
+                parts = value if isinstance(value, list) and "." in name else [value]
+                parts = [rich_text(part) if is_rich_text(part) else part for part in parts]
+                if any(isinstance(part, list | dict | bytes) for part in parts):
+                    raise DatalessError(
+                        f"{self.place(index)}: {name!r} holds a {type(value).__name__}, not a "
+                        f"text. Name another text column, or a field in it, as in {name}.body."
+                    )
+                values[index] = "\n".join(map(to_cell, parts))
         return list(map(to_cell, values))
 
     def has_column(self, name: str) -> bool:
@@ -120,16 +145,27 @@ class Batch:
         rows = self.verbatim_rows()
         return {name: [to_cell(row.get(name)) for row in rows] for name in self.fields}
 
+    def take_texts(self, column: str) -> None:
+        self.text_column, self.texts = column, self.field(column)
+        if set(map(type, self.texts)) != {str}:
+            self.texts = self.column_texts(column)
+
     def _take(self, rows: list[Row], text_column: str) -> None:
         self.rows = rows
-        self.texts = self.field(text_column)
-        if set(map(type, self.texts)) != {str}:
-            self.texts = self.column_texts(text_column)
+        self.take_texts(text_column)
 
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Group the items, up to the limits on rows and characters."""
     return grouped(items, size, MAX_CHARACTERS, MAX_ROWS)
+
+
+def numbered_batches(
+    rows: Iterable[tuple[int | str, Row]], where: str, text_column: str
+) -> Iterator[Batch]:
+    for group in in_batches(rows, lambda numbered: row_size(numbered[1])):
+        numbers = [number for number, _ in group]
+        yield Batch.of_rows([row for _, row in group], where, numbers, text_column)
 
 
 def filled_lines(blocks: Iterable[list[bytes]]) -> Iterator[tuple[Sequence[int], list[bytes]]]:

@@ -45,4 +45,5 @@ def classify_corpus(
 
 def _classified(job: tuple[Classifier, Format], batch: Batch) -> tuple[int, Any]:
     classifier, format = job
-    return len(batch), format(batch, classifier.predict(batch.named_texts(classifier.tables)))
+    predictions = classifier.predict(batch.named_texts(classifier.tables))
+    return len(batch), format(batch, predictions, classifier.labels.ids)

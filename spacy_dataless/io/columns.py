@@ -7,14 +7,19 @@ from functools import lru_cache
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.nested import leaves, value_at
 from spacy_dataless.io.values import to_cell
 
 _NEVER_TEXT = {"id", "label", "labels", "cats", "prediction"}
 _WORD = re.compile(r"[^\W\d_]{2}")
+_CODE = re.compile(r"(?=[!-~]*(?:[\d/\\@_]|\w[.,:]\w))[!-~]+\s*")
+_ID = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|(issue )?key|file|number)|.*[a-z]I[dD]")
+_TASK_FIELDS = {"annotations", "completions", "file_upload"}  # Of Label Studio, around `data`.
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 10
 
 Cells = Sequence[Any]
+Sample = Sequence[Mapping[str, Any]]
 
 
 class NoTextColumn(DatalessError):
@@ -41,34 +46,81 @@ def find_column(columns: Iterable[str], name: str, place: str) -> str | None:
         return name
     if len(matches) > 1:
         raise DatalessError(
-            f"{place}: {name!r} could mean any of the columns {_listed(matches)}. Rename one."
+            f"{place}: {name!r} could mean any of the columns {listed(matches)}. Rename one."
         )
     return matches[0] if matches else None
 
 
+def locate(name: str, columns: Sequence[str], sample: Sample, place: str) -> str | None:
+    """The column or dotted path for a name, which may leave out the start of a path."""
+    if (found := find_column(columns, name, place)) is not None:
+        return found
+    if "." in name and any(value_at(row, name) is not None for row in sample):
+        return name
+    ends = f".{_folded(name)}"
+    paths = [own for own in {*columns, *leaves(sample)} if f".{_folded(own)}".endswith(ends)]
+    least = min((path.count(".") for path in paths), default=0)
+    nearest = sorted(path for path in paths if path.count(".") == least)
+    if len(nearest) > 1:
+        raise DatalessError(f"{place}: {name!r} could mean any of {listed(nearest)}. Name one.")
+    return nearest[0] if nearest else None
+
+
 def choose_text_column(
-    columns: Sequence[str], sample: Sequence[Mapping[str, Any]], wanted: str | None, file: str
+    columns: Sequence[str], sample: Sample, wanted: str | None, file: str
 ) -> str:
     """The column named `wanted` or "text"; failing that, the only one with words in it."""
-    found = find_column(columns, wanted or "text", file)
-    if found is not None:
-        return found
-    if wanted is None:
-        worded = [
-            column
-            for column in columns
-            if _folded(column) not in _NEVER_TEXT
-            and any(
-                isinstance(row.get(column), str) and _WORD.search(row[column]) for row in sample
-            )
-        ]
-        if len(worded) == 1 and _looks_like_header(columns, worded[0]):
-            return worded[0]
-    raise no_such_column(wanted or "text", columns, file)
+    if wanted is not None:
+        found = locate(wanted, columns, sample, file)
+    else:
+        found = find_column(columns, "text", file) or _only_worded(columns, sample)
+    if found is None:
+        raise no_such_column(wanted or "text", columns, file, sample)
+    return found
 
 
-def no_such_column(name: str, columns: Sequence[str], file: str) -> NoTextColumn:
-    return NoTextColumn(f"{file} has no column named {name!r}. Its columns are {_listed(columns)}.")
+def _only_worded(columns: Sequence[str], sample: Sample) -> str | None:
+    values = leaves(sample)
+    if "data" in columns and not _TASK_FIELDS.isdisjoint(columns):
+        values = {path: own for path, own in values.items() if path.startswith("data.")}
+    if "data.text" in values:
+        return "data.text"
+    sizes = {
+        path: sum(map(len, own))
+        for path, own in values.items()
+        if _NEVER_TEXT.isdisjoint(_folded(path).split(".")) and any(map(has_words, own))
+    }
+    # Tags and authors within a row do not make its one plain text doubtful.
+    plain = [path for path in sizes if any(isinstance(row.get(path), str) for row in sample)]
+    candidates = plain or list(sizes)
+    is_clear = len(candidates) == 1 and sizes[candidates[0]] == max(sizes.values())
+    return candidates[0] if is_clear else None
+
+
+def has_words(value: Any) -> bool:
+    """False for numbers, codes, times, addresses and the names of files."""
+    return isinstance(value, str) and bool(_WORD.search(value)) and not _CODE.fullmatch(value)
+
+
+def is_prose(value: Any) -> bool:
+    return has_words(value) and (len(value.split(maxsplit=2)) > 2 or not value.isascii())
+
+
+def is_id(column: str) -> bool:
+    return bool(_ID.fullmatch(column)) and _folded(column) not in ("prediction id", "audit id")
+
+
+def no_such_column(
+    name: str, columns: Sequence[str], file: str, sample: Sample = ()
+) -> NoTextColumn:
+    """The message offers the paths within nested columns too, those with most words first."""
+    inner = {path: own for path, own in leaves(sample).items() if path not in columns}
+    paths = [path for path in inner if any(map(has_words, inner[path]))]
+    paths.sort(key=lambda path: -sum(map(len, inner[path])))
+    within = f" Within them are {listed(paths[:12])}." if paths else ""
+    return NoTextColumn(
+        f"{file} has no column named {name!r}. Its columns are {listed(columns)}.{within}"
+    )
 
 
 def _looks_like_header(columns: Sequence[str], text_column: str) -> bool:
@@ -89,7 +141,7 @@ def distinct_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def _listed(columns: Sequence[str]) -> str:
+def listed(columns: Sequence[str]) -> str:
     shown = ", ".join(repr(column[:60]) for column in columns[:50])
     return shown + (f" and {len(columns) - 50} more" if len(columns) > 50 else "") or "none"
 
@@ -140,6 +192,26 @@ def likely_header(rows: Sequence[Cells]) -> int | None:
     return next(position for position, row in enumerate(rows) if filled(row) >= least)
 
 
+def subheaders(header: Cells, below: Sequence[Cells]) -> int:
+    """How many rows under the header belong to it, as in the exports of surveys."""
+    rows = [[to_cell(cell).strip() for cell in row] for row in below[:2]]
+    for position, row in enumerate(rows):
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):  # Qualtrics.
+            return position + 1
+    if not rows or not rows[0]:
+        return 0
+    if not rows[0][0] and "Open-Ended Response" in rows[0]:  # SurveyMonkey.
+        return 1
+    pairs = zip(map(to_cell, header), rows[0], strict=False)
+    # Qualtrics' workbooks have only the questions, which begin "Start Date" under "StartDate".
+    echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
+    return int(echoes > 1)
+
+
+def _letters(name: str) -> str:
+    return "".join(name.casefold().split())
+
+
 def name_columns(
     header: Cells, sample: Sequence[Cells], wanted: str | None, file: str
 ) -> tuple[list[str], str]:
@@ -150,6 +222,9 @@ def name_columns(
     columns = distinct_names(names)
     rows = [dict(zip(columns, row, strict=False)) for row in sample]
     text_column = choose_text_column(columns, rows, wanted, file)
+    is_guess = wanted is None and not same_name(text_column, "text")
+    if is_guess and not _looks_like_header(columns, text_column):
+        raise no_such_column("text", columns, file)
     if names.count(text_column) > 1 and wanted is None:
         raise DatalessError(
             f"{file} has several columns named {text_column!r}: its columns are {names}. "

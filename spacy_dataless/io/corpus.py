@@ -1,70 +1,125 @@
 """The one reader behind every command that takes texts."""
 
+import logging
 import os
-import re
 import stat
 import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from itertools import filterfalse
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from spacy_dataless.errors import DatalessError, DatalessWarning
-from spacy_dataless.io.batch import Batch, in_batches, row_size
-from spacy_dataless.io.columns import choose_text_column, no_such_column
-from spacy_dataless.io.formats import CORPUS_ENDINGS, read_file
-from spacy_dataless.io.streams import ending, read_text
-from spacy_dataless.progress import track
-
-__all__ = ["Batch", "Corpus"]
-
-# Or no ending: what follows the dot in "St. Paul", or in a mail's long name, names no format.
-_TEXT_ENDING = re.compile(r"\.(txt|text|md|markdown|rst|eml|\d+)|(?!\.[\w~-]{1,12}$).*", re.S)
-# Hidden files, Office's lock files, and what tools and people leave beside their data.
-_NOT_DATA = re.compile(
-    r"\.|~\$|(__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini)$"
-    r"|(readme|licen[cs]e)(\.\w+)?$",
-    re.IGNORECASE,
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.batch import Batch
+from spacy_dataless.io.columns import (
+    SAMPLE_ROWS,
+    NoTextColumn,
+    listed,
+    no_such_column,
 )
+from spacy_dataless.io.folders import data_files, holds_rows, read_file_in, read_text_files
+from spacy_dataless.io.formats import read_file
+from spacy_dataless.io.tables import is_table, read_table
+
+__all__ = ["Batch", "Corpus", "data_files", "holds_rows"]
+
+_MOST_NOTES = 8
+_log = logging.getLogger(__name__)
+
+Names = str | Sequence[str] | None
+Reader = Callable[[str | None], Iterator[Batch]]  # Takes the name of the text column.
 
 
 class Corpus:
-    """The rows of a file, a folder, or standard input ("-"); or of several, one after another."""
+    """The rows of a file, a folder, or standard input ("-"); or of several, one after another.
+
+    A data frame or a list of rows can stand in their place. After the first full pass, what was
+    read is logged in one sentence.
+    """
 
     def __init__(
         self,
-        source: str | Path | Sequence[str | Path],
+        source: Any,
         *,
-        text_column: str | Sequence[str] | None = None,
+        text_column: Names = None,
+        label_column: Names = None,
+        quiet: bool = False,
     ) -> None:
-        sources = [source] if isinstance(source, str | os.PathLike) else source
-        self._sources = list(map(_Source, sources))
+        if is_table(source):
+            self._sources: list[_Source] = [_Table(source)]
+        else:
+            sources = [source] if isinstance(source, str | os.PathLike) else source
+            self._sources = list(map(_Source, sources))
         self.name = ", ".join(each.name for each in self._sources)
         self.paths = [each.path for each in self._sources if each.path is not None]
-        named = [text_column] if isinstance(text_column, str) else text_column or ()
-        self.text_columns = list(dict.fromkeys(named))
-        self._spent = False
+        self.text_columns, self.label_columns = _as_list(text_column), _as_list(label_column)
+        self._spent, self._quiet, self._are_examples = False, quiet, False
+
+    @classmethod
+    def of_examples(
+        cls, source: Any, text_column: Names = None, label_column: Names = None
+    ) -> "Corpus":
+        """Examples often come from another tool than the corpus, and may lack its text columns."""
+        examples = cls(source, text_column=text_column, label_column=label_column)
+        examples._are_examples = True
+        return examples
 
     @property
     def repeatable(self) -> bool:
         """Whether it can be read again, which standard input and other pipes cannot."""
-        return all(each.path and (each.files or each.path.is_file()) for each in self._sources)
+        return all(each.repeatable for each in self._sources)
 
     def batches(self) -> Iterator[Batch]:
         if self._spent:
             raise DatalessError(f"{self.name} can be read only once. Save it to a file first.")
         self._spent = not self.repeatable
-        wanted = self.text_columns
+        tally = _Tally()
         for source in self._sources:
-            for name, batches in source.tables(wanted[0] if wanted else None):
-                for position, batch in enumerate(batches):
-                    if not position and (lacking := [*filterfalse(batch.has_column, wanted[1:])]):
-                        raise no_such_column(lacking[0], batch.fields, name)
-                    if wanted:
-                        batch.join_columns(wanted)
-                    yield batch
+            for name, read in source.tables():
+                try:
+                    batches = self._with_columns(read, name, self.text_columns)
+                    first = list(islice(batches, 1))
+                except NoTextColumn as error:
+                    if not (self._are_examples and self.text_columns and source.repeatable):
+                        raise
+                    try:
+                        batches = self._with_columns(read, name, [])
+                        first = list(islice(batches, 1))
+                    except NoTextColumn:
+                        raise error from None
+                yield from map(tally.add, chain(first, batches))
+        if not self._quiet:
+            self._quiet = True
+            _log.info(tally.sentence(self.name))
+
+    def _with_columns(self, read: Reader, name: str, wanted: list[str]) -> Iterator[Batch]:
+        paths: dict[str, str] = {}
+        for batch in read(wanted[0] if wanted else None):
+            for column in (*wanted[1:], *self.label_columns):
+                if column not in paths:
+                    paths[column] = self._path(batch, column, name)
+            if wanted:
+                batch.join_columns(wanted[0], {column: paths[column] for column in wanted[1:]})
+            batch.label_columns = [paths[column] for column in self.label_columns]
+            yield batch
+
+    def _path(self, batch: Batch, column: str, name: str) -> str:
+        if (path := batch.locate(column)) is not None:
+            return path
+        if column not in self.label_columns:
+            raise no_such_column(column, batch.fields, name, batch.rows[:SAMPLE_ROWS])
+        # A question of Label Studio's; or a file of corrections, given beside other examples.
+        if "annotations" in batch.fields or (
+            len(self._sources) > 1 and any(map(batch.has_column, ("label", "labels")))
+        ):
+            return column
+        raise DatalessError(
+            f"{name} has no column named {column!r} to take labels from. "
+            f"Its columns are {listed(batch.fields)}."
+        )
 
     def for_fields(self, fields: Sequence[str]) -> "Corpus":
         """The corpus for a model that reads these columns, and so may need no "text"."""
@@ -84,23 +139,26 @@ class Corpus:
 
 
 class _Source:
-    def __init__(self, source: str | Path) -> None:
+    def __init__(self, source: Any) -> None:
         self.path = None if str(source) == "-" else Path(source).expanduser()
         self.name = "standard input" if self.path is None else str(source)
         if self.path is not None and not (source and self.path.exists()):
             raise DatalessError(f"There is no file or folder named {self.name!r}. Check the path.")
         self.files = data_files(self.path) if self.path and self.path.is_dir() else []
 
-    def tables(self, wanted: str | None) -> Iterator[tuple[str, Iterator[Batch]]]:
-        """The name and the batches of each part that has columns of its own."""
+    @property
+    def repeatable(self) -> bool:
+        return bool(self.path and (self.files or self.path.is_file()))
+
+    def tables(self) -> Iterator[tuple[str, Reader]]:
+        """The name and the reader of each part that has columns of its own."""
         if self.path is None or not self.files:
-            yield self.name, read_file(self.path, wanted)
+            yield self.name, partial(read_file, self.path)
         elif holds_rows(self.files[0]):
             for file in self.files:
-                yield str(file), read_file(file, wanted)
+                yield str(file), partial(read_file_in, self.path, file)
         else:
-            column = choose_text_column(["file", "text"], [], wanted, self.name)
-            yield self.name, _text_files(self.path, self.files, column)
+            yield self.name, partial(read_text_files, self.path, self.files)
 
     def includes(self, path: Path) -> bool:
         if self.path and self.files and path.resolve().is_relative_to(self.path.resolve()):
@@ -117,58 +175,40 @@ class _Source:
         return False
 
 
-def _text_files(folder: Path, files: Iterable[Path], column: str) -> Iterator[Batch]:
-    depth = len(folder.parts)
-    rows = ({"file": "/".join(file.parts[depth:]), "text": read_text(file)} for file in files)
-    for group in in_batches(rows, row_size):
-        yield Batch.of_rows(group, f"{folder}{os.sep}", [row["file"] for row in group], column)
+class _Table(_Source):
+    def __init__(self, table: Any) -> None:
+        self.path, self.name, self._table = None, "the table", table
+
+    @property
+    def repeatable(self) -> bool:
+        return True
+
+    def tables(self) -> Iterator[tuple[str, Reader]]:
+        yield self.name, partial(read_table, self._table, "The table")
+
+    def includes(self, path: Path) -> bool:
+        return False
 
 
-def holds_rows(file: Path) -> bool | None:
-    """By its ending, whether a file holds rows or is one text. None for any other kind."""
-    kind = ending(file)
-    return kind in CORPUS_ENDINGS or (False if _TEXT_ENDING.fullmatch(kind) else None)
+class _Tally:
+    def __init__(self) -> None:
+        self._rows = self._empty = 0
+        self._notes: dict[str, None] = {}
+
+    def add(self, batch: Batch) -> Batch:
+        self._rows += len(batch)
+        self._empty += batch.texts.count("")
+        columns = list(batch.text_parts) if batch.text_column is None else [batch.text_column]
+        self._notes |= dict.fromkeys(batch.notes)
+        if columns != ["text"]:
+            self._notes[f"text in {' and '.join(map(repr, columns))}"] = None
+        return batch
+
+    def sentence(self, name: str) -> str:
+        notes = [*self._notes][:_MOST_NOTES] + [f"{self._empty:,} empty"] * bool(self._empty)
+        how = f" ({', '.join(notes)})" if notes else ""
+        return f"Read {self._rows:,} text{'s' * (self._rows != 1)} from {name}{how}."
 
 
-def data_files(
-    folder: Path,
-    kind_of: Callable[[Path], bool | None] = holds_rows,
-    ignored: re.Pattern[str] | None = None,
-) -> list[Path]:
-    """A folder's files of rows, or else its text files, at any depth and in order of name."""
-    files: dict[bool | None, list[Path]] = {True: [], False: [], None: []}
-    for file in track(_walk(folder, frozenset()), "Listing", unit="files"):
-        if not (ignored and ignored.search(file.name)):
-            files[kind_of(file)].append(file)
-    corpora, texts, others = files.values()
-    if corpora and texts:
-        raise DatalessError(
-            f"{folder} holds both files of rows, such as {corpora[0]}, and text files, such as "
-            f"{texts[0]}. Name one file, or move one kind out of the folder."
-        )
-    if not corpora and not texts:
-        raise DatalessError(
-            f"{folder} holds no texts. Put .txt files in it, one for each text, "
-            f"or files of rows ({', '.join(CORPUS_ENDINGS)})."
-        )
-    if others:
-        warnings.warn(
-            f"Skipped {len(others)} file(s) of other kinds in {folder}, such as {others[0].name}.",
-            DatalessWarning,
-            stacklevel=3,
-        )
-    return corpora or texts
-
-
-def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
-    if folder.resolve() in parents:  # A link back up the tree.
-        return
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
-    for entry in entries:
-        if _NOT_DATA.match(entry.name):
-            continue
-        if entry.is_dir():
-            yield from _walk(folder / entry.name, parents | {folder.resolve()})
-        else:
-            yield folder / entry.name
+def _as_list(names: Names) -> list[str]:
+    return list(dict.fromkeys([names] if isinstance(names, str) else names or ()))

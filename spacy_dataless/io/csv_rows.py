@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
@@ -18,8 +18,10 @@ from spacy_dataless.io.columns import (
     likely_header,
     name_columns,
     named_header,
+    same_name,
+    subheaders,
 )
-from spacy_dataless.io.json_rows import ADDED_FIELDS, cats_objects
+from spacy_dataless.io.json_rows import ADDED_FIELDS, ID_FIELD, Ids, cats_objects, replaced_fields
 from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import escape_formulas, to_json, unescape_formulas
 from spacy_dataless.models.decision import Predictions
@@ -33,7 +35,8 @@ _SAMPLE_CHARACTERS = 2_000_000
 class _Layout(NamedTuple):
     separator: str
     padded: bool  # Typed with a space after each separator.
-    header_line: int
+    header_line: int  # The last one, if the header has several.
+    has_subheaders: bool
     columns: list[str]
     text_column: str
 
@@ -71,7 +74,21 @@ def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> It
     width = len(layout.columns)
     for numbers, cells in _records(chain(head, lines), layout, name):
         columns = {column: cells[at::width] for at, column in enumerate(layout.columns)}
-        yield CsvBatch(columns, name, numbers, layout.text_column)
+        if width > 1 and layout.text_column in columns[layout.text_column]:
+            numbers, columns = _without_headers(numbers, columns)
+        if numbers:
+            batch = CsvBatch(columns, name, numbers, layout.text_column)
+            batch.notes = ("without the further header rows",) if layout.has_subheaders else ()
+            yield batch
+
+
+def _without_headers(
+    numbers: list[int], columns: dict[str, list[str]]
+) -> tuple[list[int], dict[str, list[str]]]:
+    """Files that were joined end to end repeat their header."""
+    rows = zip(*columns.values(), strict=True)
+    kept = [not all(map(same_name, row, columns)) for row in rows]
+    return [*compress(numbers, kept)], {name: [*compress(columns[name], kept)] for name in columns}
 
 
 def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
@@ -100,13 +117,14 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
 
     separator = max(candidates, key=merit)
     (numbers, rows), position = samples[separator], candidates[separator]
-    columns, text_column = name_columns(rows[position], rows[position + 1 :], wanted, name)
+    last = position + subheaders(rows[position], rows[position + 1 :])
+    columns, text_column = name_columns(rows[position], rows[last + 1 :], wanted, name)
     padded = (
         separator != "\t"
         and len(columns) > 1
         and all(cell.startswith(" ") for cell in rows[position][1:])
     )
-    return _Layout(separator, padded, numbers[position], columns, text_column)
+    return _Layout(separator, padded, numbers[last], last > position, columns, text_column)
 
 
 def _sample(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
@@ -181,12 +199,14 @@ class CsvPart(NamedTuple):
     lines: bytes
 
 
-def format_csv(batch: Batch, predictions: Predictions, separator: str) -> CsvPart:
-    columns = {
-        name: _quoted(cells) for name, cells in batch.cells().items() if name not in ADDED_FIELDS
-    }
-    choices = [*_quoted(predictions.labels), ""]
-    columns["prediction"] = [choices[best] for best in predictions.best.tolist()]
+def format_csv(batch: Batch, predictions: Predictions, ids: Ids, separator: str) -> CsvPart:
+    replaced = replaced_fields(batch, ids)
+    columns = {name: _quoted(own) for name, own in batch.cells().items() if name not in replaced}
+    chosen = predictions.best_labels()
+    choices = {name: _quoted([name or "", ids.get(name, "")]) for name in set(chosen)}
+    columns["prediction"] = [choices[name][0] for name in chosen]
+    if ids:
+        columns[ID_FIELD] = [choices[name][1] for name in chosen]
     cats = cats_objects(predictions, lambda label: to_json(label).replace(b'"', b'""'))
     columns["cats"] = [f'"{scores.decode()}"' for scores in cats]
     return CsvPart(tuple(columns), _lines(columns.values(), separator))
@@ -207,7 +227,8 @@ def csv_parts(stream: IO[bytes], separator: str) -> Iterator[Callable[[CsvPart],
     with TemporaryFile() as spool:
         yield lambda part: sizes.append((part.columns, spool.write(part.lines)))
         names = dict.fromkeys(chain.from_iterable(columns for columns, _ in sizes))
-        header = (*(name for name in names if name not in ADDED_FIELDS), *ADDED_FIELDS)
+        added = (name for name in ADDED_FIELDS if name != ID_FIELD or name in names)
+        header = (*(name for name in names if name not in ADDED_FIELDS), *added)
         stream.write(format_table(dict.fromkeys(header, ()), separator))
         spool.seek(0)
         for columns, size in sizes:

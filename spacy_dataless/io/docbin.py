@@ -24,7 +24,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.extensions import VERDICTS, VERDICTS_KEY
 from spacy_dataless.io.batch import Batch, Row, in_batches
 from spacy_dataless.io.columns import find_column, same_name
-from spacy_dataless.io.json_rows import ADDED_FIELDS
+from spacy_dataless.io.json_rows import ID_FIELD, Ids, replaced_fields
 from spacy_dataless.io.streams import damaged
 from spacy_dataless.models.decision import Predictions
 from spacy_dataless.progress import progress_bar
@@ -170,7 +170,7 @@ def read_docbin(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]:
                     f"The Docs in {name} have no span group or stored field named {wanted!r}. "
                     "Leave the text column out to read their text."
                 )
-            batch.texts = batch.column_texts(wanted)
+            batch.texts, batch.notes = batch.column_texts(wanted), (f"text in {wanted!r}",)
         yield batch
 
 
@@ -223,7 +223,7 @@ def _field_name(key: Any) -> str | None:
     return None
 
 
-def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
+def format_docs(batch: Batch, predictions: Predictions, ids: Ids) -> DocPart:
     """The scores go to `doc.cats`, and the prediction and the row's fields to `user_data`."""
     source: _Docs | list[str]
     if isinstance(batch, DocBatch):
@@ -232,15 +232,21 @@ def format_docs(batch: Batch, predictions: Predictions) -> DocPart:
         fields = [
             {key: row[key] for key in row if key != VERDICTS_KEY} for row in batch.user_data()
         ]
+        for row in fields:
+            if "prediction" in row:
+                row.pop(ID_FIELD, None)
     else:
         # The text field is the Doc itself.
-        without = [*ADDED_FIELDS, *filter(None, [batch.text_column])]
+        without = [*replaced_fields(batch, ids), *filter(None, [batch.text_column])]
         source = batch.texts
         decode = json.JSONDecoder(parse_int=_packable).decode
         fields = [decode(row.decode()) for row in batch.json_objects(without)]
     labelled = zip(fields, predictions.best_labels(), strict=True)
     packer = Packer(use_bin_type=True)  # One for all, since srsly is slow to set one up.
-    user_data = [_packed(packer, {**row, "prediction": label}) for row, label in labelled]
+    user_data = [
+        _packed(packer, {**row, "prediction": label} | ({ID_FIELD: ids.get(label)} if ids else {}))
+        for row, label in labelled
+    ]
     return DocPart(source, predictions, list(user_data))
 
 

@@ -1,7 +1,8 @@
 """Documents in any form that Python callers hold them, as the batches that files give."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from os import PathLike, fspath
+from io import IOBase
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,16 @@ from spacy.vocab import Vocab
 from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.features.extensions import VERDICTS_KEY, field_text
 from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
-from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.io.columns import same_name
+from spacy_dataless.io.corpus import Corpus, Names
+from spacy_dataless.io.formats import CORPUS_ENDINGS
+from spacy_dataless.io.streams import ending
+from spacy_dataless.io.tables import frame_library, is_table
+from spacy_dataless.io.values import is_missing
 from spacy_dataless.models.classifier import TEXT
 
-# A path, a Corpus or a DocBin; or strings, Docs, rows, or pairs of one of those and its labels.
+# A path, a Corpus, a data frame or a DocBin;
+# or strings, Docs, rows, or pairs of one of those and its labels.
 Source = str | Path | Corpus | DocBin | Iterable[Any]
 
 _GOLD_FIELDS = ("label", "labels", "cats")
@@ -36,8 +43,13 @@ def source_batches(
     source: Source, fields: Collection[str], *, noun: str = "Document", pairs: bool = True
 ) -> Iterator[Batch]:
     """Batches for a model that reads these fields. Messages call an item by the `noun`."""
-    if isinstance(source, str | PathLike):
-        source = Corpus(fspath(source))
+    if (
+        isinstance(source, IOBase)
+        and ending(Path(str(getattr(source, "name", "")))) in CORPUS_ENDINGS
+    ):
+        source = Corpus(source.name)  # type: ignore[attr-defined]
+    if isinstance(source, str | PathLike) or frame_library(source):
+        source = Corpus(source)
     if isinstance(source, Corpus):
         yield from source.for_fields(list(fields)).batches()
         return
@@ -50,7 +62,11 @@ def source_batches(
         )
     refuse_data_frame(source)
     done = 0
-    rows = ((item, _row(item, fields, pairs, noun, number)) for number, item in enumerate(source))
+    rows = (
+        (item, _row(item, fields, pairs, noun, number))
+        for number, item in enumerate(source)
+        if number or not _is_header(item)
+    )
     for group in in_batches(rows, lambda pair: row_size(pair[1])):
         batch = _ObjectBatch(group, noun, done)
         if not done and not any(map(batch.has_column, fields)):
@@ -62,9 +78,40 @@ def source_batches(
         done += len(group)
 
 
+def with_columns(
+    source: Source, text_column: Names, label_column: Names = None, *, examples: bool = False
+) -> Source:
+    """The source, read by the columns that a caller names, if it has columns."""
+    if text_column is None and label_column is None:
+        return source
+    if (
+        isinstance(source, Iterable)
+        and not isinstance(source, str | list | IOBase)
+        and not frame_library(source)
+    ):
+        source = list(source)
+    if not isinstance(source, str | PathLike) and not is_table(source):
+        if examples and label_column is None:
+            return source
+        raise DatalessError(
+            "Only a file, a data frame or a list of rows has columns to name. Leave the names out."
+        )
+    if examples:
+        return Corpus.of_examples(source, text_column, label_column)
+    return Corpus(source, text_column=text_column, label_column=label_column)
+
+
+def _is_header(item: Any) -> bool:
+    """As `csv.reader` gives it, above pairs of a text and its label."""
+    is_pair = isinstance(item, list | tuple) and len(item) == 2
+    return is_pair and all(map(same_name, item, (TEXT, "label")))
+
+
 def _row(item: Any, fields: Collection[str], pairs: bool, noun: str, number: int) -> Row:
     if isinstance(item, str):
         return {TEXT: item}
+    if is_missing(item):  # As in a frame's column.
+        return {TEXT: ""}
     if isinstance(item, Mapping):
         return dict(item)
     item = item.reference if isinstance(item, Example) else item

@@ -3,32 +3,37 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row, filled_lines, in_batches
-from spacy_dataless.io.columns import choose_text_column
+from spacy_dataless.io.columns import SAMPLE_ROWS, choose_text_column
+from spacy_dataless.io.nested import value_at
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
+from spacy_dataless.io.wrappers import by_columns, wrapped_list
 from spacy_dataless.models.decision import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
+Ids = Mapping[Any, str]  # By the labels' names.
+Parsed = tuple[Sequence[int], list[bytes], list[Row]]
 
-_GAP = re.compile(r"[\s,]*")
+_GAP = re.compile(r"[\s,;)]*")  # The last two end a script that wraps JSON.
 _LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 _LONGEST_TOKEN = 16  # An error this near the end of the buffer may be a token cut in two.
-ADDED_FIELDS = ("prediction", "cats")
+ID_FIELD = "prediction_id"
+ADDED_FIELDS = ("prediction", ID_FIELD, "cats")
 _SCORES_AT_ONCE = 1 << 16
 
 
 class JsonBatch(Batch):
     def __init__(
-        self, lines: list[bytes], rows: list[Row], name: str, numbers: Sequence[int], column: str
+        self, lines: list[bytes], rows: list[Row], where: str, numbers: Sequence[int], column: str
     ) -> None:
-        super().__init__(f"{name}, line ", numbers, column)
+        super().__init__(where, numbers, column)
         self._lines = lines
         self._take(rows, column)
 
@@ -66,20 +71,56 @@ def read_json_values(blocks: Iterable[bytes], name: str, wanted: str | None) -> 
 
 
 def _batches(groups: Iterable[NumberedLines], name: str, wanted: str | None) -> Iterator[Batch]:
+    parsed = (_parsed(numbers, lines, name) for numbers, lines in groups)
+    head = list(islice(parsed, 2))
+    if not head:
+        return
+    values, where, wrapper = head[0][2], f"{name}, line ", None
+    is_alone = len(head) == len(values) == 1
+    table = by_columns(from_json_verbatim(head[0][1][0])) if is_alone else None
+    if table is None:
+        wrapper = wrapped_list(values[:SAMPLE_ROWS], is_alone, wanted, name)
+    every: Iterable[Parsed] = chain(head, parsed)
+    if table or wrapper:
+        where = f"{name}, row "
+        every = _inner_rows(table or _unwrapped(every, wrapper or "", name), name)
+        wanted = None if wanted == wrapper else wanted and wanted.removeprefix(f"{wrapper}.")
     column = None
-    for numbers, lines in groups:
-        try:
-            rows = list(map(from_json, lines))
-        except (ValueError, RecursionError):
-            rows = []
-        if set(map(type, rows)) != {dict}:
-            places = (f"{name}, line {number}" for number in numbers)
-            lines = [_as_object(line, place) for line, place in zip(lines, places, strict=True)]
-            rows = list(map(from_json, lines))
+    for numbers, lines, rows in every:
         if column is None:
             fields = list(dict.fromkeys(chain.from_iterable(rows)))
             column = choose_text_column(fields, rows, wanted, name)
-        yield JsonBatch(lines, rows, name, numbers, column)
+        batch = JsonBatch(lines, rows, where, numbers, column)
+        if wrapper:
+            batch.wrapper, batch.notes = wrapper, (f"the list {wrapper!r}",)
+        yield batch
+
+
+def _parsed(numbers: Sequence[int], lines: list[bytes], name: str, unit: str = "line") -> Parsed:
+    try:
+        rows = list(map(from_json, lines))
+    except (ValueError, RecursionError):
+        rows = []
+    if set(map(type, rows)) != {dict}:
+        places = (f"{name}, {unit} {number}" for number in numbers)
+        lines = [_as_object(line, place) for line, place in zip(lines, places, strict=True)]
+        rows = list(map(from_json, lines))
+    return numbers, lines, rows
+
+
+def _unwrapped(pages: Iterable[Parsed], wrapper: str, name: str) -> Iterator[Any]:
+    for numbers, lines, _ in pages:
+        for number, line in zip(numbers, lines, strict=True):
+            if not isinstance(items := value_at(from_json_verbatim(line), wrapper), list):
+                raise _bad_row(f"{name}, line {number}", f"it lacks the list {wrapper!r}")
+            yield from items
+
+
+def _inner_rows(items: Iterable[Any], name: str) -> Iterator[Parsed]:
+    first = 1
+    for lines in in_batches(map(to_json, items), len):
+        yield _parsed(range(first, first + len(lines)), lines, name, "row")
+        first += len(lines)
 
 
 def _as_object(line: bytes, place: str) -> bytes:
@@ -149,10 +190,21 @@ def _at_least(texts: Iterator[str], length: int) -> str:
     return "".join(parts)
 
 
-def format_json_lines(batch: Batch, predictions: Predictions) -> bytes:
-    choices = [*map(to_json, predictions.labels), b"null"]
+def replaced_fields(batch: Batch, ids: Ids) -> Sequence[str]:
+    """Where the labels have no ids, a `prediction_id` is the user's, or else an earlier run's."""
+    if ids or all(name in batch.fields for name in ADDED_FIELDS):
+        return ADDED_FIELDS
+    return [name for name in ADDED_FIELDS if name != ID_FIELD]
+
+
+def format_json_lines(batch: Batch, predictions: Predictions, ids: Ids) -> bytes:
+    def spelled(name: str | None) -> bytes:
+        return to_json(name) + (b',"prediction_id":%b' % to_json(ids.get(name)) if ids else b"")
+
+    names = (*predictions.labels, None)
+    choices = {best: spelled(names[best]) for best in set(predictions.best.tolist())}
     rows = zip(
-        batch.json_objects(without=ADDED_FIELDS),
+        batch.json_objects(without=replaced_fields(batch, ids)),
         predictions.best.tolist(),
         cats_objects(predictions),
         strict=True,

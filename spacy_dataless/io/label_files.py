@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,28 +11,30 @@ from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io import label_syntax as syntax
-from spacy_dataless.io.columns import same_name
-from spacy_dataless.io.csv_rows import csv_reader, format_table
+from spacy_dataless.io.columns import listed, same_name
+from spacy_dataless.io.csv_rows import format_table
+from spacy_dataless.io.formats import WORKBOOK_ENDINGS
+from spacy_dataless.io.label_columns import LabelColumns
 from spacy_dataless.io.label_syntax import LabelSyntaxError, unique_keys
-from spacy_dataless.io.streams import create, ending, read_text, without_fence
-from spacy_dataless.io.values import to_cell, unescape_formulas
-
-Description = str | list[str]
-Labels = list[str] | dict[str, Description]
+from spacy_dataless.io.label_tables import (
+    LEVELS,
+    Description,
+    Labels,
+    as_records,
+    record_labels,
+    table_labels,
+    text_labels,
+)
+from spacy_dataless.io.streams import create, ending, read_blocks, read_text, without_fence
+from spacy_dataless.io.tables import FrameBatch, collected, frame_library
+from spacy_dataless.io.values import to_cell
+from spacy_dataless.io.workbooks import read_sheets
+from spacy_dataless.labels import ID_MARK
 
 MAX_FILE_BYTES = 32 << 20
-_LEVELS = " > "
-_NAME_HEADERS = ("label", "labels", "name", "category", "class", "topic", "code")
-_DESCRIPTION_HEADERS = (
-    "description",
-    "definition",
-    "keywords",
-    "keyword",
-    "seeds",
-    "seed",
-    "phrases",
-    "phrase",
-)
+_LISTS = ("labels", "categories", "classes", "topics")
+_ABOUT = re.compile(r"version|name|title|description|source|url|licen[cs]e|date|count|total", re.I)
+_log = logging.getLogger(__name__)
 _PARSERS = {
     ".json": syntax.parse_json,
     ".yml": syntax.parse_yaml,
@@ -40,89 +43,141 @@ _PARSERS = {
 }
 
 
-def read_label_file(path: str | Path) -> Labels:
-    """A list of names, or a flat mapping from each name to its description or keywords."""
+def read_label_file(
+    path: str | Path,
+    *,
+    id: str | None = None,
+    name: str | None = None,
+    parent: str | None = None,
+    description: str | None = None,
+) -> Labels:
+    """A list of names, or a flat mapping from each name to its description or keywords.
+
+    The other arguments name the columns of a table, or the fields of records.
+    """
     path = Path(path).expanduser()
-    text = "".join(without_fence(io.StringIO(read_text(path, MAX_FILE_BYTES))))
+    labels = _checked(path, str(path), LabelColumns(id, name, parent, description))
+    described = labels.values() if isinstance(labels, dict) else ()
+    has_ids = any(own[-1].startswith(ID_MARK) for own in described)
+    shown = listed(list(labels)[:3]) + ", ..." * (len(labels) > 3)
+    count = f"{len(labels):,} label{'s' * (len(labels) != 1)}"
+    _log.info(f"Read {count}{' with ids' * has_ids} from {path} ({shown}).")
+    return labels
+
+
+def read_if_path(labels: Any) -> Any:
+    """The labels in a file, a data frame or a list of records; anything else as it is."""
+    if isinstance(labels, Path) or (isinstance(labels, str) and Path(labels).suffix):
+        return read_label_file(labels)
+    is_records = isinstance(labels, list) and labels and isinstance(labels[0], dict)
+    if is_records or frame_library(labels):
+        return _checked(labels, "the labels", LabelColumns())
+    return labels
+
+
+def _checked(source: Any, name: str, columns: LabelColumns) -> Labels:
     try:
-        tree = _parse(text, ending(path))
-        if isinstance(tree, dict) and len(tree) == 1:
-            ((key, inner),) = tree.items()
-            if same_name(key, "labels") and not isinstance(inner, str):
-                tree = inner
-        if not tree:
+        if not (labels := _read(source, columns)):
             raise LabelSyntaxError("it is empty. Check that it is the right file, and saved")
-        if isinstance(tree, str):
-            raise LabelSyntaxError(
-                "it is one text, not a list or a mapping. Start each name's line with '- ', "
-                "or end the file's name in .txt"
-            )
-        labels = unique_keys(_entries(tree, ()))
+        unique_keys((label, None) for label in labels)
+    except DatalessError:
+        raise
     except (ValueError, csv.Error, RecursionError) as error:
         cause = syntax.too_deep() if isinstance(error, RecursionError) else error
-        raise DatalessError(f"Cannot read {path}: {cause}.") from error
+        raise DatalessError(f"Cannot read {name}: {cause}.") from error
+    return labels
+
+
+def _read(source: Any, columns: LabelColumns) -> Labels:
+    if frame_library(source):
+        frame = collected(source)
+        batch = FrameBatch(frame, 0, len(frame))
+        rows = zip(*map(batch.field, batch.fields), strict=True)
+        return table_labels([batch.fields, *rows], columns, headed=True)
+    if isinstance(source, list):
+        return _from_tree(json.loads(json.dumps(source, default=str), parse_int=str), columns)
+    kind = ending(source)
+    if kind in WORKBOOK_ENDINGS:
+        return _from_workbook(source, columns)
+    text = "".join(without_fence(io.StringIO(read_text(source, MAX_FILE_BYTES))))
+    if not text.strip():
+        return []
+    if kind in (".jsonl", ".ndjson"):
+        lines = filter(str.strip, text.split("\n"))
+        return _from_tree(list(map(syntax.parse_json, lines)), columns)
+    is_table = kind in (".csv", ".tsv", ".tab")
+    if kind in _PARSERS or (not is_table and re.match(r'\s*(\[\s*)?(\{\s*"|\[\s*")', text)):
+        return _from_tree(_PARSERS.get(kind, syntax.parse_json)(text), columns)
+    if re.match(r"\s*<[?!\w]+[^>]*>\s*<", text):
+        raise LabelSyntaxError("it is XML or HTML. Save its labels as a table, or a name a line")
+    return text_labels(text, is_table, columns)
+
+
+def _from_workbook(path: Path, columns: LabelColumns) -> Labels:
+    """Beside a sheet of labels, publishers put a cover or notes, which are a single column."""
+    sheets = read_sheets(b"".join(read_blocks(path, str(path))), str(path))
+    filled = {title: own.rows for title, own in sheets.items() if own.rows}
+    tables = {title: rows for title, rows in filled.items() if len(rows[0]) > 1} or filled
+    if columns.given and len(tables) > 1:
+        tables = {
+            title: rows
+            for title, rows in tables.items()
+            if any(same_name(cell, columns.given[0]) for row in rows[:10] for cell in row)
+        } or tables
+    if len(tables) > 1:
+        raise LabelSyntaxError(
+            f"the labels could be in any of the sheets {listed(list(tables))}. Name a column that "
+            "only one has (--labels-name, or name= for read_label_file), or hide the others"
+        )
+    [(title, rows)] = tables.items() or [("", [])]
+    if max(filled.values(), key=len, default=rows) is not rows and not columns.given:
+        raise LabelSyntaxError(
+            f"its table is in the sheet {title!r}, but another sheet has more rows. Hide the "
+            "sheets that hold no labels"
+        )
+    return table_labels(rows, columns)
+
+
+def _from_tree(tree: Any, columns: LabelColumns) -> Labels:
+    tree = _unwrapped(tree)
+    if isinstance(tree, str) and tree:
+        raise LabelSyntaxError(
+            "it is one text, not a list or a mapping. Start each name's line with '- ', "
+            "or end the file's name in .txt"
+        )
+    if (records := as_records(tree, columns)) is not None:
+        labels = record_labels(records, columns)
+        return labels if isinstance(labels, dict) else unique_keys(zip(labels, labels, strict=True))
+    if columns.given:
+        raise LabelSyntaxError(f"it has no table or records with {listed(columns.given)}")
+    labels = unique_keys(_entries(tree or [], ()))
     only_names = isinstance(tree, list) and all(isinstance(item, str) for item in tree)
     return list(labels) if only_names else labels
 
 
-def read_if_path(labels: Any) -> Any:
-    """The labels in a file, if `labels` is a path; anything else as it is."""
-    is_path = isinstance(labels, Path) or (isinstance(labels, str) and Path(labels).suffix)
-    return read_label_file(labels) if is_path else labels
-
-
-def _parse(text: str, kind: str) -> Any:
-    if not text.strip():
-        return None
-    if kind in _PARSERS:
-        return _PARSERS[kind](text)
-    if kind in (".csv", ".tsv"):
-        return _parse_table(text)
-    if re.match(r'\s*(\{\s*"|\[\s*")', text):
-        return syntax.parse_json(text)
-    return [line for line in text.split("\n") if line.strip()]
-
-
-def _parse_table(text: str) -> Any:
-    """Names and descriptions from the columns that a header names, or from the first two."""
-    tables = [
-        [unescape_formulas(row) for row in rows if "".join(row).strip()]
-        for rows in (csv_reader(io.StringIO(text), mark) for mark in "\t;,")
+def _unwrapped(tree: Any) -> Any:
+    """The list of labels within a file that also gives, say, its version."""
+    if not isinstance(tree, dict):
+        return tree
+    inner = [
+        key for key, own in tree.items() if not isinstance(own, str) or not _ABOUT.fullmatch(key)
     ]
-    rows = max(tables, key=_split_rows)
-    name_at, rest_at = 0, slice(1, None)
-    for position, row in enumerate(rows[:5]):
-        named, described = _find(row, _NAME_HEADERS), _find(row, _DESCRIPTION_HEADERS)
-        if (described is not None and len(row) > 1) or (position == 0 and named == 0):
-            name_at = int(described == 0) if named is None else named
-            rest_at = rest_at if described is None else slice(described, described + 1)
-            rows = [[*short, *[""] * len(row)] for short in rows[position + 1 :]]
-            break
-    cells = [
-        (row[name_at], [cell.strip() for cell in row[rest_at] if cell.strip()]) for row in rows
-    ]
-    if not any(rest for _, rest in cells):
-        return [name for name, _ in cells]
-    words: dict[str, list[str]] = {}
-    for name, rest in cells:  # A name may have a row for each of its words.
-        words.setdefault(name.strip(), []).extend(rest)
-    return {name: own[0] if len(own) == 1 else own for name, own in words.items()}
-
-
-def _split_rows(table: list[list[str]]) -> tuple[int, int]:
-    """How well a separator fits. Where two do, the one before a space is punctuation."""
-    seconds = [row[1] for row in table if len(row) > 1]
-    return len(seconds), sum(not cell.startswith(" ") for cell in seconds)
-
-
-def _find(header: list[str], names: Sequence[str]) -> int | None:
-    found = (at for name in names for at, cell in enumerate(header) if same_name(cell, name))
-    return next(found, None)
+    if len(inner) != 1 or not isinstance(held := tree[inner[0]], dict | list):
+        return tree
+    is_records = isinstance(held, list) and as_records(held, LabelColumns()) is not None
+    wraps = (*_LISTS, "data", "items", "results", "taxonomy") if is_records else _LISTS
+    return held if any(same_name(inner[0], name) for name in wraps) else tree
 
 
 def _entries(tree: Any, parents: tuple[str, ...]) -> Iterator[tuple[str, Description]]:
     if len(parents) > syntax.MAX_DEPTH:
         raise syntax.too_deep()
+    if parents and isinstance(tree, list) and (records := as_records(tree, LabelColumns())):
+        labels = record_labels(records, LabelColumns())
+        for name in labels:
+            whole = LEVELS.join((*parents, name))
+            yield whole, labels[name] if isinstance(labels, dict) else whole
+        return
     if isinstance(tree, list):
         for item in tree:
             yield from _entries(_list_item(item), parents)
@@ -131,7 +186,7 @@ def _entries(tree: Any, parents: tuple[str, ...]) -> Iterator[tuple[str, Descrip
         raise LabelSyntaxError("it is not a list or a mapping of labels")
     for key, value in tree.items():
         path = (*parents, key.strip())
-        name = _LEVELS.join(path)
+        name = LEVELS.join(path)
         if not path[-1]:
             raise LabelSyntaxError("a label has no name. Put quotes around one that starts with #")
         if not value or (isinstance(value, str) and not value.strip()):
@@ -179,8 +234,8 @@ def write_label_file(
     path = Path(path).expanduser()
     tree: Any = dict(labels) if isinstance(labels, Mapping) else list(labels)
     kind = ending(path)
-    lone_wrapper = len(tree) == 1 and same_name(next(iter(tree)), "labels")
-    if kind in _PARSERS and (lone_wrapper or (kind == ".toml" and isinstance(tree, list))):
+    looks_wrapped = _unwrapped(tree) is not tree
+    if kind in _PARSERS and (looks_wrapped or (kind == ".toml" and isinstance(tree, list))):
         tree = {"labels": tree}
     with create(path, force) as stream:
         stream.write(_spelled(tree, kind, path).encode())

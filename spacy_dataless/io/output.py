@@ -16,7 +16,7 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_rows import csv_parts, format_csv, format_table
-from spacy_dataless.io.json_rows import ADDED_FIELDS, format_json_lines
+from spacy_dataless.io.json_rows import ADDED_FIELDS, ID_FIELD, Ids, format_json_lines
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
 from spacy_dataless.io.values import as_scores, to_cell, to_json, unescape_formulas
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson")
 
-Formatter = Callable[[Batch, Predictions], Any]
+Formatter = Callable[[Batch, Predictions, Ids], Any]
 STANDARD_OUTPUT = Path("/dev/stdout")
 
 Inputs = Iterable[str | Path | None]
@@ -48,9 +48,9 @@ class Format:
     formatter: Formatter
     overwrite_fields: bool
 
-    def __call__(self, batch: Batch, predictions: Predictions) -> Formatted:
-        dropped = None if self.overwrite_fields else _check_added_fields(batch)
-        return Formatted(self.formatter(batch, predictions), dropped)
+    def __call__(self, batch: Batch, predictions: Predictions, ids: Ids | None = None) -> Formatted:
+        dropped = None if self.overwrite_fields else _check_added_fields(batch, bool(ids))
+        return Formatted(self.formatter(batch, predictions, ids or {}), dropped)
 
 
 class Output:
@@ -157,18 +157,20 @@ def _kind(path: Path, endings: tuple[str, ...]) -> str:
     )
 
 
-def _check_added_fields(batch: Batch) -> str | None:
+def _check_added_fields(batch: Batch, with_ids: bool) -> str | None:
     """Refuse to overwrite a user's field. Return the place of the first scores to be dropped."""
     if not any(name in batch.fields for name in ADDED_FIELDS):
         return None
     dropped = None
-    pairs = zip(batch.field("prediction"), batch.field("cats"), strict=True)
-    for index, (prediction, cats) in enumerate(pairs):
+    rows = zip(*map(batch.field, ADDED_FIELDS), strict=True)
+    for index, (prediction, id_, cats) in enumerate(rows):
         scores = as_scores(cats)
         if scores is None and cats not in (None, ""):
             clash = "cats"
         elif not scores and prediction not in (None, ""):  # With scores, it is an earlier run's.
             clash = "prediction"
+        elif not scores and with_ids and id_ not in (None, ""):
+            clash = ID_FIELD
         else:
             dropped = dropped or (batch.place(index) if scores else None)
             continue
@@ -209,7 +211,9 @@ def is_classified_copy(corpus: Corpus, path: Path) -> bool:
     if not corpus.repeatable or ending(path) == ".spacy":  # Docs hold more than their rows show.
         return False
     try:
-        pairs = zip_longest(_cells(Corpus(path, text_column="prediction")), _cells(corpus))
+        pairs = zip_longest(
+            _cells(Corpus(path, text_column="prediction", quiet=True)), _cells(corpus)
+        )
         return all(
             row is not None and source is not None and _is_classified(row, source)
             for row, source in pairs

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from spacy_dataless.io.batch import Batch
+from spacy_dataless.io.json_rows import Ids
 from spacy_dataless.models.decision import Predictions
 
 # Control characters, and those that reverse the direction of what follows.
@@ -18,9 +19,10 @@ def plain(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def format_screen(batch: Batch, predictions: Predictions, width: int) -> tuple[str, str]:
+def format_screen(batch: Batch, predictions: Predictions, ids: Ids, width: int) -> tuple[str, str]:
     """A table's heading, and a line for each row: its label, the label's score and its text."""
-    label_width = min(_WIDEST_LABEL, max(_width(plain(n)) for n in (_HEADING, *predictions.labels)))
+    names = [_shown(name, ids.get(name)) for name in predictions.labels]
+    label_width = min(_WIDEST_LABEL, max(_width(plain(name)) for name in (_HEADING, *names)))
     text_width = max(_NARROWEST_TEXT, width - label_width - len("  score  "))
 
     def line(label: str, score: str, text: str) -> str:
@@ -29,14 +31,20 @@ def format_screen(batch: Batch, predictions: Predictions, width: int) -> tuple[s
         return f"{label}{padding}  {score:>5}  {_clipped(text, text_width)}".rstrip() + "\n"
 
     lines = [
-        line("-", "", text)
-        if best < 0
-        else line(predictions.labels[best], f"{scores[best]:.2f}", text)
+        line("-", "", text) if best < 0 else line(names[best], f"{scores[best]:.2f}", text)
         for text, best, scores in zip(
             batch.texts, predictions.best, predictions.scores, strict=True
         )
     ]
     return line(_HEADING, "score", "text"), "".join(lines)
+
+
+def _shown(name: str, id_: str | None) -> str:
+    """With its id. Of a path that is too long, the last step says most."""
+    mark = "" if id_ is None else f"{id_} "
+    if len(mark + name) > _WIDEST_LABEL and " > " in name:
+        name = "… > " + name.rpartition(" > ")[2]
+    return mark + name
 
 
 def _clipped(text: str, width: int) -> str:

@@ -54,6 +54,11 @@ def read_blocks(source: Path | bytes | None, name: str) -> Iterator[bytes]:
         raise damaged(name, "file", error) from error
 
 
+def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    start = next(blocks, b"")
+    return start, chain([start], blocks)
+
+
 def damaged(name: str, kind: str, error: Exception) -> DatalessError:
     return DatalessError(
         f"{name} is damaged, or is not the {kind} that its name says ({error}). "
@@ -86,8 +91,12 @@ def read_lines(blocks: Iterable[bytes], name: str) -> Iterator[list[bytes]]:
 
 def read_text(path: Path, limit: int = MAX_ROW_BYTES) -> str:
     """A whole file of up to `limit` bytes, with "\\n" for its line ends."""
-    name, data = str(path), bytearray()
-    for lines in read_lines(as_utf8(read_blocks(path, name), name), name):
+    return as_text(read_blocks(path, str(path)), str(path), limit)
+
+
+def as_text(blocks: Iterable[bytes], name: str, limit: int = MAX_ROW_BYTES) -> str:
+    data = bytearray()
+    for lines in read_lines(as_utf8(blocks, name), name):
         data += b"".join(lines)
         if len(data) > limit:
             raise DatalessError(

@@ -49,10 +49,17 @@ def to_json(value: Any) -> bytes:
         return json.dumps(str(value)).encode()
 
 
+def is_missing(value: Any) -> bool:
+    """None, or one of pandas' marks for it."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def to_cell(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and value != value):  # pandas' missing value.
+    if is_missing(value):
         return ""
     spelled = to_json(value).decode()
     return json.loads(spelled) if spelled.startswith('"') else spelled  # Dates become strings.

@@ -10,15 +10,19 @@ from spacy.training import Example
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.io.corpus import Corpus, Names
 from spacy_dataless.io.gold import gold_cats, gold_labels
+from spacy_dataless.labels import LabelSet
+from spacy_dataless.pipeline.base import Categorizer
 
 
 class CorpusReader:
     """Not a dataclass: spaCy would turn one into a dict on its way to `initialize`."""
 
-    def __init__(self, path: str | Path | None, text_column: str | list[str] | None) -> None:
-        self.path, self.text_column = path, text_column
+    def __init__(
+        self, path: str | Path | None, text_column: Names, label_column: Names = None
+    ) -> None:
+        self.path, self.text_column, self.label_column = path, text_column, label_column
 
     def open(self) -> Corpus:
         if self.path is None:
@@ -26,24 +30,38 @@ class CorpusReader:
                 "The corpus has no path. Set it in the config, or on the command line, "
                 "as in --paths.unlabelled texts.spacy."
             )
-        return Corpus(self.path, text_column=self.text_column)
+        return Corpus(self.path, text_column=self.text_column, label_column=self.label_column)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         """For spaCy's own use, as under [corpora]. The trainer opens the corpus instead."""
         corpus = self.open()
         held = None if corpus.repeatable else list(corpus.batches())
-        names = _label_names(held or corpus.batches(), nlp)
+        known = _label_set(nlp)
+        names = _label_names(held or corpus.batches(), nlp, known)
         for batch in corpus.batches() if held is None else held:
-            rows = zip(batch.texts, gold_labels(batch), gold_cats(batch), strict=True)
+            rows = zip(batch.texts, _spelled(batch, known), gold_cats(batch, known), strict=True)
             for text, labels, cats in rows:
                 if cats is None:
                     cats = {} if labels is None else _as_cats(labels, names)
                 yield Example.from_dict(nlp.make_doc(text), {"cats": cats})
 
 
-def _label_names(batches: Iterable[Batch], nlp: Language) -> list[str]:
+def _label_set(nlp: Language) -> LabelSet | None:
+    """That of the pipeline's one classifier, by which gold can be an id or a label's own column."""
+    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Categorizer) and pipe.labels]
+    return found[0].classifier.labels if len(found) == len(nlp.pipe_labels) == 1 else None
+
+
+def _spelled(batch: Batch, known: LabelSet | None) -> list[list[str] | None]:
+    return [
+        None if row is None else [(known and known.find(name)) or name for name in row]
+        for row in gold_labels(batch, known)
+    ]
+
+
+def _label_names(batches: Iterable[Batch], nlp: Language, known: LabelSet | None) -> list[str]:
     """The corpus's gold labels, and the rest of each classifier's that shares one of them."""
-    gold = {name for batch in batches for row in gold_labels(batch) for name in row or ()}
+    gold = {name for batch in batches for row in _spelled(batch, known) for name in row or ()}
     shared = (labels for labels in nlp.pipe_labels.values() if not gold.isdisjoint(labels))
     return sorted(gold.union(*shared))
 

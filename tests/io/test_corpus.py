@@ -25,17 +25,6 @@ CSV = 'id,text\n007,"Café, au lait"\n8,"Say ""go"";\nnow"\n'
 JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def texts(source, column=None):
     return list(Corpus(source, text_column=column).texts())
 

@@ -32,7 +32,7 @@ def read(folder, ending, content):
         ("yml", "a: &k [x]\nb: *k", {"a": ["x"], "b": ["x"]}),
         ("yml", "- a\n- b: c", {"a": "a", "b": "c"}),
         ("yml", "a: {description: x y, keywords: [z]}", {"a": ["x y", "z"]}),
-        ("json", '[{"id": 1, "name": "a", "description": "x"}]', {"a": "x"}),
+        ("json", '[{"id": 1, "name": "a", "description": "x"}]', {"a": ["a", "x", "id=1"]}),
         ("json", '{"name": "x", "description": "y"}', {"name": "x", "description": "y"}),
         ("csv", "Topics\nDescription;Label;Notes\nx, y;a;ok\n;b", {"a": "x, y", "b": "b"}),
         ("tsv", "a\tx, y\nb\tz", {"a": "x, y", "b": "z"}),

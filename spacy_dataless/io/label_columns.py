@@ -1,0 +1,200 @@
+"""Which columns of a table of labels hold the ids, names, parents and descriptions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from spacy_dataless.io.columns import listed, same_name
+from spacy_dataless.io.label_syntax import LabelSyntaxError
+
+Table = Sequence[Sequence[str]]
+
+# Each role's headings, the likeliest first. One also counts as the last word of a longer heading.
+_HEADINGS = {
+    "id": "id code key identifier notation uri number no nr # código codice kürzel",
+    "name": "label labels name title category categories class topic text term path tag intent "
+    "department team queue theme subject type bezeichnung titel kategorie thema abteilung nom "
+    "libellé intitulé catégorie nombre categoría etiqueta nome categoria naam название категория "
+    "名称 类别",
+    "description": "description definition keywords keyword seeds seed phrases phrase descriptions "
+    "desc synonyms beschreibung descripción descrizione descrição omschrijving описание 描述",
+    # These describe a label only where no column above does.
+    "remark": "meaning covers means includes examples example explanation details scope words "
+    "terms summary notes note comment",
+}
+_RANKS = {
+    word: (role, rank)
+    for role, words in _HEADINGS.items()
+    for rank, word in enumerate(words.split())
+}
+_LEVEL = re.compile(r"(?:.* )?(?:tier|level|lvl|l|cat|category) ?(\d)(?: name| title)?")
+_SUBLEVEL = re.compile(r"((?:sub ?)+)(?:category|topic|class|type|theme|intent)(?: name)?")
+_MOST_TITLE_ROWS = 10
+_SETTLE = "(--labels-name and the like, or name= for read_label_file)"
+
+
+@dataclass(frozen=True)
+class LabelColumns:
+    """Headings that the user gave, or numbers from 1 in a table without a header. "" is none."""
+
+    id: str | None = None
+    name: str | None = None
+    parent: str | None = None
+    description: str | None = None
+
+    @property
+    def given(self) -> list[str]:
+        return list(filter(None, astuple(self)))
+
+
+class Roles(NamedTuple):
+    id: int | None
+    names: list[int]  # Several are the levels of a path.
+    parent: int | None
+    descriptions: list[int]
+    row_a_word: bool = False  # A name has a row for each of its words, so an id is only the row's.
+
+
+@lru_cache(maxsize=256)
+def role_of(heading: str) -> tuple[str, float]:
+    """What a heading, or a record's key, says that it holds, and its rank among such headings."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)", " ", heading[:200])
+    words = re.findall(r"[^\W_]+|#", spaced.casefold().replace("key words", "keywords"))
+    joined = " ".join(words)
+    if not words or len(words) > 5 or {"color", "colour", "prefix", "suffix"} & set(words):
+        return "", 0
+    if words[0] in ("parent", "broader", "übergeordnet", "oberkategorie") or words[-1] == "parent":
+        return "parent", len(words)
+    if level := _LEVEL.fullmatch(joined):
+        return "level", int(level[1])
+    if level := _SUBLEVEL.fullmatch(joined):
+        return "sublevel", level[1].count("sub")
+    role, rank = _RANKS.get(words[-1], ("", 0))
+    return role, rank + 0.5 * (len(words) > 1) + 100 * (len(words) > 1 and role == "name")
+
+
+def find_header(rows: Table, columns: LabelColumns) -> int | None:
+    """The header's position; None for a table without one. A doubtful first row is refused."""
+    if columns.given and all(map(str.isdecimal, columns.given)):
+        return None
+    head = rows[:_MOST_TITLE_ROWS]
+    if columns.given:
+        for at, row in enumerate(head):
+            if all(any(same_name(cell, name) for cell in row) for name in columns.given):
+                return at
+        found = listed(max(head, key=_known_headings))
+        raise LabelSyntaxError(f"no header has {listed(columns.given)}. Its columns are {found}")
+    widths = [sum(map(bool, row)) for row in head]
+    for at, row in enumerate(head):
+        # Below the first row, only titles or groups of columns can be above a header.
+        if _is_header(row, max(widths) == 1, at == 0) and all(
+            width == 1 or (width < widths[at] and _known_headings(row) > 2) for width in widths[:at]
+        ):
+            return at
+    if len(rows) > 1 and widths[0] > 1 and _stands_out(rows[0], rows[1:]):
+        raise LabelSyntaxError(
+            f"its first row, {listed(rows[0])}, could be a header or a label. Name the column of "
+            f"the labels' names {_SETTLE}: by its heading, or as 1 if there is no header"
+        )
+    return None
+
+
+def _known_headings(row: Sequence[str]) -> int:
+    return sum(bool(role_of(cell)[0]) for cell in row)
+
+
+def _is_header(row: Sequence[str], is_one_column: bool, is_first: bool) -> bool:
+    cells = list(filter(None, row))
+    if len(cells) == 1:
+        role, rank = role_of(cells[0])
+        return is_one_column and (
+            (is_first and role in ("name", "id") and rank < 100) or (rank < 2 and role == "name")
+        )
+    plain = [role_of(cell)[0] for cell in cells if len(cell.split()) == 1]
+    # "billing,invoice number" ends in a heading's word by chance.
+    return (
+        _known_headings(row) > max(1, len(cells) / 3)
+        or "description" in plain
+        or any(same_name(cells[0], name) for name in ("label", "labels", "name", "category", "id"))
+    )
+
+
+def _stands_out(first: Sequence[str], rest: Table) -> bool:
+    """Whether a row of unknown words is shaped more like a header than like the rows below."""
+    if not all(len(cell.split()) <= 5 and not re.search(r"\d|, ", cell) for cell in first):
+        return False
+    names, seconds = [row[0] for row in rest], [row[1] for row in rest if row[1]]
+    return (
+        (role_of(first[0])[0] != "" and not first[0].islower())
+        or all(re.search(r"\d", name) for name in names)
+        or first[1].endswith("?")
+        or (
+            len(seconds) > 1
+            and first[1][:1].isupper()
+            and all(cell[0].islower() or len(cell) > 2 * len(first[1]) + 10 for cell in seconds)
+        )
+    )
+
+
+def assign_roles(header: Sequence[str] | None, rows: Table, columns: LabelColumns) -> Roles:
+    width = len(header or rows[0])
+    known = [role_of(heading) for heading in header or ()]
+
+    def named(name: str | None) -> list[int]:
+        if not name:
+            return []
+        found = [at for at, cell in enumerate(header or ()) if same_name(cell, name)]
+        if not found and not (name.isdecimal() and 0 < int(name) <= width):
+            raise LabelSyntaxError(f"it has no column {name!r}, only {listed(header or rows[0])}")
+        return found[:1] or [int(name) - 1]
+
+    taken = {at for name in columns.given for at in named(name)}
+
+    def having(*roles: str) -> list[int]:
+        found = (at for at, (role, _) in enumerate(known) if role in roles and at not in taken)
+        filled = (at for at in found if any(row[at] for row in rows))
+        return sorted(filled, key=lambda at: known[at][1])
+
+    def best(role: str, given: str | None) -> list[int]:
+        if given is not None:
+            return named(given)
+        found = having(role)
+        found = [at for at in found if known[at][1] == known[found[0]][1]]
+        if len(found) > 1:
+            tied = listed([(header or ())[at] for at in found])
+            raise LabelSyntaxError(f"the {role} could be under any of {tied}. Name one {_SETTLE}")
+        return found
+
+    ids, parents = best("id", columns.id), best("parent", columns.parent)
+    levels = having("level") if len(having("level")) > 1 and not parents else []
+    names = named(columns.name) or levels or best("name", None)
+    if columns.name is None and not levels:
+        names += having("sublevel")
+    described = (
+        named(columns.description) if columns.description is not None else having("description")
+    )
+    rest = [at for at in range(width) if at not in (*ids, *names, *parents, *described)]
+    if not names:  # An id with nothing but a description is the label's name.
+        unknown = [at for at in rest if not known or known[at][0] != "remark"]
+        names = ids if ids and (described or not unknown) else unknown[:1]
+        if not names:
+            raise LabelSyntaxError(
+                f"no column of {listed(header or ())} has names. Name one {_SETTLE}"
+            )
+        rest = [at for at in rest if at not in names]
+    ids = [at for at in ids if at not in names]
+    if not described and columns.description is None:
+        described = having("remark")[:1]
+        if columns.name is not None and not ids:
+            described = described or having("name")[:1]
+        if not described and not ids and not parents and len(names) == 1:
+            described = [at for at in rest if at > names[0]]
+    row_a_word = any(
+        same_name(header[at], word)
+        for at in described
+        for word in ("keyword", "seed", "phrase")
+        if header
+    )
+    return Roles(next(iter(ids), None), names, next(iter(parents), None), described, row_a_word)

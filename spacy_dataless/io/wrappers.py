@@ -1,0 +1,90 @@
+"""JSON that holds its rows inside an object: a page of an API, or a table by columns."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.batch import Row
+from spacy_dataless.io.columns import SAMPLE_ROWS, has_words, is_prose, listed, locate
+from spacy_dataless.io.nested import leaves, lists_in, value_at
+
+_PAGING = re.compile(
+    r"next.*|after.*|.*cursor|has_?more|is_?last|start_?at|max_?results|page|pag(ing|ination)"
+    r"|total(_?(count|results))?|end_of_stream|result_count|@odata\..*",
+    re.IGNORECASE,
+)
+
+
+def wrapped_list(
+    values: Sequence[Row], is_alone: bool, wanted: str | None, file: str
+) -> str | None:
+    """The path of the list that holds the rows; None if the values are rows themselves."""
+    # One of many objects is a row, such as a conversation, unless it is a page of results.
+    if not is_alone and not _is_page(values[0]):
+        return None
+    paths = list(dict.fromkeys(path for value in values for path in lists_in(value)))
+    own = {path: texts for path, texts in leaves(values).items() if not _within(path, paths)}
+    if locate(wanted or "text", list(own), [], file) or "data.text" in own:
+        return None
+    if wanted is not None and (holder := _within(wanted, paths)):
+        return holder
+    own_texts = [text for texts in own.values() for text in texts]
+    if wanted is None and any(map(is_prose, own_texts)):
+        return None
+    holders = {}
+    for path in paths:
+        items = [item for value in values for item in items_at(value, path)][:SAMPLE_ROWS]
+        rows = [item for item in items if isinstance(item, dict)]
+        columns = leaves(rows)
+        if wanted is not None:
+            column = locate(wanted, list(columns), rows, file)
+        elif "text" in columns:
+            column = "text"
+        elif rows:
+            column = max(columns, key=lambda name: _letters(columns[name]), default=None)
+            column = column if column and _letters(columns[column]) else None
+        else:
+            column = "" if _letters(items) > _letters(own_texts) else None
+        if column is not None:
+            holders[f"{path}.{column}".rstrip(".")] = path
+    if len(holders) > 1:
+        raise DatalessError(
+            f"{file} holds several lists that could be its rows. Name the texts of one with "
+            f"--text-column (text_column in Python and configs): {listed(list(holders))}."
+        )
+    if not holders and paths and not any(value_at(values[0], path) for path in paths):
+        return paths[0] if _is_page(values[0]) else None  # A page without results.
+    return next(iter(holders.values()), None)
+
+
+def items_at(value: Row, path: str) -> list[Any]:
+    found = value_at(value, path)
+    return found if isinstance(found, list) else []
+
+
+def by_columns(value: Row) -> list[Row] | None:
+    """The rows of a table that was saved column by column, as pandas does by default."""
+    columns = list(value.values())
+    if all(isinstance(own, dict) and own and all(map(str.isdecimal, own)) for own in columns):
+        keys = dict.fromkeys(key for column in columns for key in column)
+        return [{name: value[name].get(key) for name in value} for key in keys] or None
+    plain = all(
+        isinstance(own, list) and not any(isinstance(cell, dict) for cell in own) for own in columns
+    )
+    if plain and len(columns) > 1 and len(set(map(len, columns))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)] or None
+    return None
+
+
+def _is_page(value: Row) -> bool:
+    inner = [key for part in value.values() if isinstance(part, dict) for key in part]
+    return "id" not in value and any(map(_PAGING.fullmatch, [*value, *inner]))
+
+
+def _within(path: str, lists: Sequence[str]) -> str | None:
+    return next((own for own in lists if f"{path}.".startswith(f"{own}.")), None)
+
+
+def _letters(values: Sequence[Any]) -> int:
+    return sum(len(value) for value in values if has_words(value))

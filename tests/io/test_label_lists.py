@@ -1,0 +1,152 @@
+"""Label lists as their publishers ship them."""
+
+import pytest
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.label_files import read_label_file, write_label_file
+from spacy_dataless.labels import LabelSet
+
+FLAT = {"Tea": ["id=7"], "Bread": ["id=9"]}
+TREE = {"Drinks": ["id=1"], "Drinks > Tea": ["id=7"], "Bread": ["id=9"]}
+CODES = {"Baker": ["Baker", "Makes bread, and cakes.", "id=51-30.00"]}
+DESCRIBED = {"Billing": "invoices and refunds", "Shipping": "late parcels"}
+BODY = "Billing,invoices and refunds\nShipping,late parcels\n"
+TIERS = [
+    ["Relations", "", "", "Our list, tiered", ""],
+    ["Unique ID", "Parent", "Name", "Tier 1", "Tier 2"],
+    [1, "", "Drinks", "Drinks", ""],
+    [7, 1, "Tea", "Drinks", "Tea"],
+    [9, "", "Bread", "Bread", ""],
+]
+JOBS = [["Our-Own Code", "Title", "Description"], ["51-30.00", "Baker", "Makes bread, and cakes."]]
+
+
+def tabbed(rows):
+    return "".join("\t".join(map(str, row)) + "\r\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "id,name\n7,Tea\n9,Bread\n", FLAT),
+        ("a.txt", "id,name\n7,Tea\n9,Bread\n", FLAT),
+        (
+            "a.csv",
+            "Our list\n\nNr;Bezeichnung\n7;Tea\n9;Bread\n;\nSource: the office, May 2024;\n",
+            FLAT,
+        ),
+        ("a.csv", "Seq. No.,2024 Trade Code,2024 Trade Title\n1,7,Tea\n2,9,Bread\n", FLAT),
+        ("a.csv", "#,Name\n7,Tea\n9,Bread\n", FLAT),
+        ("a.csv", "Department,What it covers\n" + BODY, DESCRIBED),
+        ("a.csv", "Team,Notes\n" + BODY, DESCRIBED),
+        ("a.csv", "# Made in May, by us\n" + BODY, DESCRIBED),
+        ("a.csv", BODY, DESCRIBED),
+        ("a.csv", "code,description\nC17,the heart\n", {"C17": "the heart"}),
+        ("a.tsv", tabbed(TIERS), TREE),
+        ("a.tsv", tabbed([row[0], *row[3:]] for row in TIERS[1:]), TREE),
+        ("a.csv", "id,name,parent_id\n1,Drinks,0\n7,Tea,1\n9,Bread,9\n", TREE),
+        ("a.csv", "1,Drinks,\n7,Drinks,Tea\n9,Bread,\n", TREE),
+        ("a.txt", "# Our_Version: 2024\n1 - Drinks\n7 - Drinks > Tea\n9 - Bread\n", TREE),
+        ("a.txt", "# Our_Version: 2024\nDrinks\nDrinks > Tea\nBread\n", list(TREE)),
+        ("a.txt", "Categories:\n- Drinks\n  - Tea\n- Bread\n", list(TREE)),
+        ("a.csv", "name,parent\nDrinks,\nTea,Drinks\nBread,\n", list(TREE)),
+        ("a.csv", "Category,Subcategory\nDrinks,\n,Tea\nBread,\n", list(TREE)),
+        ("a.txt", "18 - 25 years\n26 - 40 years\n", ["18 - 25 years", "26 - 40 years"]),
+        ("a.txt", tabbed(JOBS), CODES),
+        ("a.json", {"51-30.00": {"title": "Baker", "description": JOBS[1][2], "zone": 2}}, CODES),
+        (
+            "a.json",
+            {"version": "2", "categories": [{"id": 7, "name": "Tea"}, {"id": 9, "name": "Bread"}]},
+            FLAT,
+        ),
+        ("a.jsonl", '{"id": 7, "text": "Tea"}\n{"id": 9, "text": "Bread"}\n', FLAT),
+        (
+            "a.json",
+            [
+                {"id": 1, "name": "Drinks", "children": [{"id": 7, "name": "Tea"}]},
+                {"id": 9, "name": "Bread"},
+            ],
+            TREE,
+        ),
+        (
+            "a.json",
+            [{"text": own, "suffix_key": own[0], "text_color": "#ffffff"} for own in FLAT],
+            {"Tea": "Tea", "Bread": "Bread"},
+        ),
+        (
+            "a.json",
+            {name: {"description": DESCRIBED[name], "color": "red"} for name in DESCRIBED},
+            DESCRIBED,
+        ),
+        ("a.yml", "person: {name: x, address: y}", {"person > name": "x", "person > address": "y"}),
+        (
+            "a.csv",
+            "code,title\n11,Tea\n111,Tea\n",
+            {"Tea (11)": ["Tea", "id=11"], "Tea (111)": ["Tea", "id=111"]},
+        ),
+        ("a.csv", "id,category,phrase\n1,a,x\n2,a,y\n", {"a": ["x", "y"]}),
+    ],
+)
+def test_reading(saved, name, content, expected):
+    assert read_label_file(saved(name, content)) == expected
+
+
+def test_workbooks(workbook):
+    assert read_label_file(workbook(TIERS)) == TREE
+    assert read_label_file(workbook([["A cover page"]], JOBS)) == CODES
+    with pytest.raises(DatalessError, match="'S1', 'S2'"):
+        read_label_file(workbook(TIERS, JOBS))
+    assert read_label_file(workbook(TIERS, JOBS), name="Title") == CODES
+
+
+def test_columns_can_be_named(saved):
+    path = saved("a.csv", "w,x,y,z\n1,Drinks,,\n7,Tea,1,leaves\n")
+    assert read_label_file(path, id="w", name="X", parent="y", description="z") == {
+        "Drinks": ["id=1"],
+        "Drinks > Tea": ["Tea", "leaves", "id=7"],
+    }
+    path = saved("a.csv", "code,title\n7,Tea\n9,Bread\n")
+    assert read_label_file(path, name="code") == {"7": "Tea", "9": "Bread"}
+    assert read_label_file(path, id="") == ["Tea", "Bread"]
+    assert read_label_file(saved("a.csv", "7,Tea\n9,Bread\n"), id="1", name="2") == FLAT
+    assert (
+        read_label_file(
+            saved("a.json", [{"k": 7, "v": "Tea"}, {"k": 9, "v": "Bread"}]), id="k", name="v"
+        )
+        == FLAT
+    )
+    with pytest.raises(DatalessError, match=r"'nom'.*'k', 'v'"):
+        read_label_file(saved("a.csv", "k,v\n7,Tea\n"), name="nom")
+
+
+@pytest.mark.parametrize("first", ["Desk,Handles", "Queue,Who goes here", "desk,what is it for?"])
+def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
+    path = saved("a.csv", f"{first}\n{BODY}")
+    with pytest.raises(DatalessError, match=r"header or a label.*--labels-name"):
+        read_label_file(path)
+    assert read_label_file(path, name=first.split(",")[0]) == DESCRIBED
+    assert len(read_label_file(path, name="1")) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,name,parent\n1,a,2\n2,b,1\n", "own parents"),
+        ("id,name,parent\n1,a,77\n", "'77', which is no label's id"),
+        ("id,name\n1,a\n2,\n3,c\n", "'2' has no name"),
+        ("Sector title,Trade title\na,b\n", "any of 'Sector title', 'Trade title'"),
+        ("id,name\n", "empty"),
+    ],
+)
+def test_refusals(saved, content, message):
+    with pytest.raises(DatalessError, match=message):
+        read_label_file(saved("a.csv", content))
+
+
+def test_ids_are_no_words_and_survive_saving(tmp_path):
+    labels = LabelSet(TREE)
+    assert [label.keywords for label in labels.classes] == [("Bread",), ("Tea",)]
+    assert [labels.find(name) for name in ("7", "tea", "8")] == ["Drinks > Tea"] * 2 + [None]
+    write_label_file(tmp_path / "a.yml", labels.to_mapping())
+    again = LabelSet(read_label_file(tmp_path / "a.yml"))
+    assert again.ids == labels.ids == {"Drinks": "1", "Drinks > Tea": "7", "Bread": "9"}

@@ -1,4 +1,4 @@
-"""The answers file: JSON Lines that only ever grow, and that training reads as examples."""
+"""The answers file: JSON Lines that grow by a row an answer, and that training reads."""
 
 import os
 import warnings
@@ -14,9 +14,11 @@ from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.documents import source_batches
 from spacy_dataless.io.gold import gold_labels, oracle_scores
 from spacy_dataless.io.values import from_json, to_json
+from spacy_dataless.storage.atomic import atomic_file
 from spacy_dataless.training.documents import Labelled
 
 _ROW_START = b'{"oracle":'  # By which an answers file, and a line that a crash cut short, is known.
+_ANSWER_FIELDS = ("label", "labels", "scores", "error", "reply", "replies", "recheck")
 
 
 class Item(NamedTuple):
@@ -51,6 +53,12 @@ class Entry(NamedTuple):
             return None
         return Labelled(self.texts, self.answer.labels, self.place, self.answer.scores)
 
+    def with_answer(self, answer: Answer | None, **notes: Any) -> "Entry":
+        """The row with another answer, and these fields in place of any about the earlier one."""
+        kept = {name: value for name, value in self.row.items() if name not in _ANSWER_FIELDS}
+        first = {name: kept[name] for name in ("oracle", "purpose", "id", "place") if name in kept}
+        return self._replace(answer=answer, row=first | _label_fields(answer) | notes | kept)
+
 
 class AnswerLog:
     """The answers so far. Without a path, they are only held in memory."""
@@ -79,20 +87,41 @@ class AnswerLog:
         self, item: Item, answer: Answer | None, oracle: str, purpose: str | None = None
     ) -> Entry:
         """Add a row, which is on the disk when this returns."""
+        return self.add(self.new_entry(item, answer, oracle, purpose))
+
+    def new_entry(
+        self, item: Item, answer: Answer | None, oracle: str, purpose: str | None = None
+    ) -> Entry:
         row: Row = {"oracle": oracle, **({"purpose": purpose} if purpose else {})}
         row |= {"place": item.place} if item.id is None else {"id": item.id}
         row |= _label_fields(answer) | dict(zip(self.fields, item.texts, strict=True))
         row |= {name: value for name, value in item.extra.items() if name not in row}
+        return Entry(item.texts, answer, item.place, row)
+
+    def add(self, entry: Entry) -> Entry:
         if self.path is not None:
             with self.path.open("a+b") as file:
                 # An editor may have saved the last line without its line break.
                 file.seek(max(0, file.tell() - 1))
                 file.write(b"" if file.read(1) in (b"", b"\n") else b"\n")
-                file.write(to_json(row) + b"\n")
+                file.write(to_json(entry.row) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-        self.entries.append(Entry(item.texts, answer, item.place, row))
-        return self.entries[-1]
+        self.entries.append(entry)
+        return entry
+
+    def rewrite(self, entries: Sequence[Entry]) -> None:
+        """Replace all rows. After a crash, the file has either the old ones or the new."""
+        if self.path is not None:
+            with atomic_file(self.path, durable=True) as draft:
+                draft.write_bytes(b"".join(to_json(entry.row) + b"\n" for entry in entries))
+        self.entries = list(entries)
+
+
+def beside_pipeline(folder: Path, ending: str) -> Path:
+    """For a file that holds the user's texts, and so must not be shared with the pipeline."""
+    named = folder.expanduser().resolve() if folder.name in ("", "..") else folder.expanduser()
+    return named.parent / f"{named.name}.{ending}"
 
 
 def _label_fields(answer: Answer | None) -> Row:

@@ -1,5 +1,6 @@
 """Outputs that appear whole under their final name, or not at all."""
 
+import os
 import secrets
 import shutil
 import stat
@@ -12,8 +13,11 @@ from spacy_dataless.errors import DatalessError
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write, with the same name as `path`; on success it replaces `path`."""
+def atomic_file(path: Path, durable: bool = False) -> Iterator[Path]:
+    """Yield a path to write, with the same name as `path`; on success it replaces `path`.
+
+    A `durable` file is on the disk by then, for what a rerun could not make again.
+    """
     refuse_folder(path)
     if path.exists() and not path.is_file():
         yield path  # A pipe or a device such as /dev/stdout must not be replaced.
@@ -22,11 +26,20 @@ def atomic_file(path: Path) -> Iterator[Path]:
     with _scratch_beside(target) as scratch:
         draft = scratch / path.name
         yield draft
+        if durable:
+            with draft.open("ab") as file:
+                os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
             if sys.platform == "win32":  # It does not replace a read-only file.
                 target.chmod(stat.S_IWRITE)
         draft.replace(target)
+    if durable and sys.platform != "win32":  # The new name is a change to the folder.
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 @contextmanager

@@ -34,12 +34,12 @@ def output_file(
     path: Path, force: bool = False, recognise: Recogniser | None = None
 ) -> Iterator[Path]:
     """Like `atomic_file`, for a file that a later run may replace."""
-    before = _version(path)
+    before = file_version(path)
     check_file(path, force, recognise)
     with atomic_file(path) as draft:
         yield draft
         if draft != path:
-            if _version(path) != before:  # Saved by someone during the run.
+            if file_version(path) != before:  # Saved by someone during the run.
                 check_file(path, force)
             provenance.record(draft, path.name)
 
@@ -122,5 +122,5 @@ def _files(place: Path) -> Iterator[Path]:
             yield from [entry] if entry.is_symlink() else _files(entry)
 
 
-def _version(path: Path) -> tuple[int, int] | None:
+def file_version(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None

@@ -54,12 +54,14 @@ class SelfTrained:
         targets = soft_targets(given, task.labels, task.class_names, task.mode)
         return Answers(np.array(documents), targets)
 
-    def corrected(self, answered: Answered) -> tuple[Classifier, dict[str, Any]]:
+    def corrected(
+        self, answered: Answered, quickly: bool = False
+    ) -> tuple[Classifier, dict[str, Any]]:
         """The classifier, and findings for the record."""
         if not answered:
             return self.classifier(self.model, answered), {}
         corrector = self.corrector(answered)
-        model, findings = corrector.corrected(self.answers(answered))
+        model, findings = corrector.corrected(self.answers(answered), quickly)
         return self.classifier(corrector.against_none(model), answered), findings
 
     def classifier(self, model: Fields, learned: Answered) -> Classifier:

@@ -8,7 +8,7 @@ does in the corpus.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from itertools import chain, takewhile
 from numbers import Integral
 from typing import NamedTuple
 
@@ -28,6 +28,11 @@ from spacy_dataless.models.example_hashes import CELL_CHARACTERS, text_hash
 
 # Keeps the priorities apart from those of a user's own sample with the same seed.
 _STREAM = int.from_bytes(b"audit", "big")
+
+
+def priority_stream(seed: int) -> np.random.PCG64:
+    """Its `random_raw` gives the rows' priorities. NumPy promises that those never change."""
+    return np.random.PCG64([_STREAM, seed])
 
 
 class Drawn(NamedTuple):
@@ -58,8 +63,7 @@ class Draw:
         self.predicted_learned: Counter[Names] = Counter()
         self.score_sums = np.zeros(len(classifier.labels.names))
         self.histogram = np.zeros(len(SCORE_STEPS), np.int64)
-        # NumPy promises that a bit generator's raw stream never changes.
-        self._bits = np.random.PCG64([_STREAM, self.seed])
+        self._bits = priority_stream(self.seed)
         for batch in read_batches(corpus, classifier.tables, "Classifying"):
             self._add(batch)
         if self.taught and not self.rows:
@@ -80,6 +84,10 @@ class Draw:
         for row in self.rows:
             found.setdefault(row.key, row)
         return found
+
+    def answered(self, found: Mapping[int, Names | None]) -> list[Names | None]:
+        """The answers, given by key, up to the first row that has not been asked about."""
+        return [found[row.key] for row in takewhile(lambda row: row.key in found, self.rows)]
 
     def _add(self, batch: Batch) -> None:
         fields = batch.named_texts(self.classifier.tables)

@@ -1,6 +1,6 @@
 """An audit's figures, from a draw and the answers about its first rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,10 +37,11 @@ class Audit:
 
         columns = LabelColumns(labels)
         truth, given = columns.matrix(answers), columns.matrix(row.predicted for row in rows)
-        right = (truth == given).all(axis=1) & answered
-        wrong, fraction = answered & ~right, len(rows) / draw.population
-        hits, misses, passes = (own.sum(keepdims=True) for own in (right, wrong, ~answered))
-        [self.accuracy] = proportions(hits, misses, passes, passes, fraction)
+        fraction = len(rows) / draw.population
+        self._columns, self._truth, self._is_answered = columns, truth, answered
+        self._fraction = fraction
+        right = self._right(given)
+        self.accuracy = self._accuracy(right)
 
         hits, passes = (truth & given).sum(axis=0), given[~answered].sum(axis=0)
         extra, missed = given[answered].sum(axis=0) - hits, truth.sum(axis=0) - hits
@@ -64,6 +65,10 @@ class Audit:
     def acceptance(self, precision: float) -> Acceptance:
         """Like `accepted`, at another precision."""
         return self._scored.acceptance(precision)
+
+    def accuracy_of(self, predicted: Iterable[Names]) -> Estimate:
+        """Of other predictions for the sample's rows, by a model that learned from none of them."""
+        return self._accuracy(self._right(self._columns.matrix(predicted)))
 
     def to_dict(self) -> dict[str, Any]:
         counts = ("documents", "answered", "passed", "learned", "blank")
@@ -141,6 +146,14 @@ class Audit:
 
     def __repr__(self) -> str:
         return f"<Audit of {self.answered:,} answers: accuracy {self.accuracy}>"
+
+    def _right(self, given: np.ndarray) -> np.ndarray:
+        return (self._truth == given).all(axis=1) & self._is_answered
+
+    def _accuracy(self, right: np.ndarray) -> Estimate:
+        kinds = right, self._is_answered & ~right, ~self._is_answered
+        hits, misses, passes = (own.sum(keepdims=True) for own in kinds)
+        return proportions(hits, misses, passes, passes, self._fraction)[0]
 
     def _shares(self, draw: Draw, columns: LabelColumns, sample: ShareSample) -> list[Estimate]:
         labels = draw.classifier.labels

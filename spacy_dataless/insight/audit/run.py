@@ -29,12 +29,15 @@ def ask_oracle(
     log, choices = AnswerLog(answers, list(classifier.tables)), _choices(classifier)
     draw = Draw(classifier, corpus, DEFAULT_BUDGET if budget is None else budget, seed or 0)
     rows = draw.distinct()
-    items = [row.item._replace(extra={AUDIT_ID: audit_id(draw, row)}) for row in rows.values()]
+    items = [
+        row.item._replace(extra={AUDIT_ID: audit_id(draw.seed, draw.size, key)})
+        for key, row in rows.items()
+    ]
     found = {
         key: valid_names(entry.answer.labels if entry.answer else None, choices, entry.place)
         for key, entry in zip(rows, ask(oracle, items, choices, log, AUDIT), strict=True)
     }
-    return Audit(draw, [found[row.key] for row in draw.rows], precision)
+    return Audit(draw, draw.answered(found), precision)
 
 
 def read_answers(

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.agreement import Names
-from spacy_dataless.insight.audit.draw import Draw, Drawn
+from spacy_dataless.insight.audit.draw import Draw
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.columns import NoTextColumn
 from spacy_dataless.io.corpus import Corpus
@@ -31,8 +31,8 @@ _REDRAW = (
 )
 
 
-def audit_id(draw: Draw, row: Drawn) -> str:
-    return f"s{draw.seed}-n{draw.size}-{row.key:016x}"
+def audit_id(seed: int, size: int, key: int) -> str:
+    return f"s{seed}-n{size}-{key:016x}"
 
 
 class Reply(NamedTuple):
@@ -99,12 +99,14 @@ class Recorded:
             )
         replies = {key: self.replies[key] for key in present}
         found = {key: valid_names(own.names, choices, own.place) for key, own in replies.items()}
-        return [found[row.key] for row in takewhile(lambda row: row.key in found, draw.rows)]
+        return draw.answered(found)
 
 
 def valid_names(names: Names | None, choices: Choices, place: str) -> Names | None:
     """An answer as the label set spells it. It may have been typed, or given for other labels."""
-    answer = None if names is None else choices.read(list(names), place)
+    if not names:  # "None fits" is an answer, even if the model always gives a label.
+        return names
+    answer = choices.read(list(names), place)
     return None if answer is None else answer.labels
 
 
@@ -118,7 +120,7 @@ def sheet_rows(draw: Draw, earlier: Recorded | None) -> list[Row]:
             **row.cells,
             "found at": row.item.place,
             "purpose": AUDIT,  # Training passes such rows over.
-            AUDIT_ID: audit_id(draw, row),
+            AUDIT_ID: audit_id(draw.seed, draw.size, key),
         }
         for key, row in draw.distinct().items()
     ]

@@ -1,0 +1,1 @@
+"""The page on which a person answers questions, and its server."""

@@ -1,0 +1,82 @@
+"""The models that fewer answers gave, and whether more answers still change anything.
+
+Each earlier model is scored on today's audit answers, so points differ only by what was learned.
+They are fitted again from the answers' order, and so outlast restarts and changes of labels.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from spacy_dataless.teach.evaluation import Predicted
+from spacy_dataless.teach.learner import Examples
+
+
+@dataclass(frozen=True)
+class CurveRule:
+    step: int = 10  # Answers between points, at least;
+    growth: float = 0.25  # and this share of those so far.
+
+
+@dataclass(frozen=True)
+class StoppingRule:
+    """Answers can only help by changing predictions (after Bloodgood and Vijay-Shanker 2009).
+
+    That is measured on the whole reserve, and is far steadier than the audit's accuracy.
+    """
+
+    window: int = 50  # The fewest recent answers to judge by.
+    stable: float = 0.05  # The share of predictions that they change, once more add little.
+
+
+CURVE, STOPPING = CurveRule(), StoppingRule()
+
+
+class Point(NamedTuple):
+    examples: Examples
+    predicted: Predicted
+
+
+class Trend(NamedTuple):
+    answers: int  # The most recent so many
+    changed: float  # changed this share of the predictions.
+    has_stopped: bool
+
+
+class LearningCurve:
+    def __init__(self) -> None:
+        self.points: dict[int, Point] = {}  # By the number of answers.
+
+    def wanted(self, examples: Examples) -> Examples | None:
+        """The answers for a point that is missing, or whose answers were corrected since."""
+        for count in reversed(list(_counts(len(examples)))):
+            first = dict(islice(examples.items(), count))
+            if count not in self.points or self.points[count].examples != first:
+                return first
+        return None
+
+    def add(self, examples: Examples, predicted: Predicted) -> None:
+        if len(examples) in _counts(len(examples) + 1):
+            # A new dict, since requests read the old one on other threads.
+            self.points = self.points | {len(examples): Point(examples, predicted)}
+
+    def before(self, answer_count: int) -> dict[int, Predicted]:
+        points = self.points
+        return {n: points[n].predicted for n in _counts(answer_count) if n in points}
+
+    def trend(self, answer_count: int, now: Predicted) -> Trend | None:
+        """None until there are enough answers to tell."""
+        counts = [n for n in _counts(answer_count) if n <= answer_count - STOPPING.window]
+        if not counts or (point := self.points.get(counts[-1])) is None:
+            return None
+        shared = now.keys() & point.predicted.keys()
+        changed = sum(now[key] != point.predicted[key] for key in shared) / max(len(shared), 1)
+        return Trend(answer_count - counts[-1], changed, changed < STOPPING.stable)
+
+
+def _counts(limit: int) -> Iterator[int]:
+    count = 0
+    while count < limit:
+        yield count
+        count += CURVE.step * max(1, round(CURVE.growth * count / CURVE.step))

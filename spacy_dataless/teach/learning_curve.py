@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from spacy_dataless.teach.evaluation import Predicted
+import numpy as np
+
+from spacy_dataless.insight.audit.draw import LabelColumns
+from spacy_dataless.teach.evaluation import Evaluation, Predicted
 from spacy_dataless.teach.learner import Examples
 
 
@@ -27,7 +30,7 @@ class StoppingRule:
     """
 
     window: int = 50  # The fewest recent answers to judge by.
-    stable: float = 0.05  # The share of predictions that they change, once more add little.
+    least_gain: float = 0.005  # In accuracy, that so many should bring by the model's scores.
 
 
 CURVE, STOPPING = CurveRule(), StoppingRule()
@@ -42,6 +45,7 @@ class Trend(NamedTuple):
     answers: int  # The most recent so many
     changed: float  # changed this share of the predictions.
     has_stopped: bool
+    gain: float
 
 
 class LearningCurve:
@@ -65,14 +69,30 @@ class LearningCurve:
         points = self.points
         return {n: points[n].predicted for n in _counts(answer_count) if n in points}
 
-    def trend(self, answer_count: int, now: Predicted) -> Trend | None:
+    def trend(self, now: Evaluation) -> Trend | None:
         """None until there are enough answers to tell."""
-        counts = [n for n in _counts(answer_count) if n <= answer_count - STOPPING.window]
+        counts = [n for n in _counts(now.answer_count) if n <= now.answer_count - STOPPING.window]
         if not counts or (point := self.points.get(counts[-1])) is None:
             return None
-        shared = now.keys() & point.predicted.keys()
-        changed = sum(now[key] != point.predicted[key] for key in shared) / max(len(shared), 1)
-        return Trend(answer_count - counts[-1], changed, changed < STOPPING.stable)
+        rows = [row for row in now.draw.rows if row.key in point.predicted]
+        columns, answers = LabelColumns(now.draw.classifier.labels), now.answer_count - counts[-1]
+        changed, gain = expected_gain(
+            columns.matrix(point.predicted[row.key] for row in rows),
+            columns.matrix(row.predicted for row in rows),
+            np.array([row.scores for row in rows]),
+        )
+        return Trend(answers, changed, gain * STOPPING.window / answers < STOPPING.least_gain, gain)
+
+
+def expected_gain(before: np.ndarray, now: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
+    """The share of texts whose labels changed, and the gain in accuracy if today's scores hold.
+
+    All are texts x labels. Changing a for b gains the score of b less that of a.
+    """
+    changes = now.astype(int) - before
+    counts = np.abs(changes).sum(axis=1)
+    gains = (changes * (2 * scores - 1)).sum(axis=1) / counts.clip(1)
+    return float(np.mean(counts > 0)), float(gains.mean())
 
 
 def _counts(limit: int) -> Iterator[int]:

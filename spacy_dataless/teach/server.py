@@ -49,7 +49,8 @@ def serving(session: Session, background: Background, port: int = 0) -> Iterator
         yield f"http://{_HOST}:{server.getsockname()[1]}/#{token}"
     finally:
         server.task_dispatcher.shutdown()  # An answer that is being saved is saved whole.
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        trigger: Any = server.trigger  # It has the server's own thread close them.
+        trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
         thread.join(_SECONDS_TO_CLOSE)
 
 

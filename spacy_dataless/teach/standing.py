@@ -38,7 +38,7 @@ def standing(session: Session, background: Background) -> dict[str, Any]:
         }
     if evaluation is None:
         return found
-    if trend := curve.trend(evaluation.answer_count, evaluation.predicted()):
+    if trend := curve.trend(evaluation):
         found["trend"] = trend._asdict()
     draw = evaluation.draw
     if (audit := audit_of(draw, audited)) is None:

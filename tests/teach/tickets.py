@@ -76,6 +76,9 @@ def tickets(count, seed=0):
     return found
 
 
+TICKETS = tickets(300)
+
+
 def write_corpus(path, texts):
     rows = ({"id": f"T-{1000 + number}", "text": text} for number, text in enumerate(texts))
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))

@@ -136,7 +136,7 @@ def first_list(folder: Path) -> None:
 
 def speed(folder: Path) -> None:
     """Beside `train`, on distinct texts: each is the start of a news item, and random words."""
-    print("| texts | CPU time over train's | peak MB | train's peak MB |")
+    print("| texts | CPU seconds | over train's | peak allocation, MB |")
     data, chance = topics(folder, "agnews"), random.Random(0)
     words = [word for text in data.texts for word in text.split()]
     jobs = (
@@ -145,20 +145,19 @@ def speed(folder: Path) -> None:
     )
     for job in jobs:
         job(data.texts[:200])
-    for size in (2000, 20_000, 100_000, 300_000):
+    for size in (2000, 100_000, 300_000):
         starts = (chance.choice(data.texts).split()[:15] for _ in range(size))
         texts = [" ".join(start + chance.choices(words, k=25)) for start in starts]
-        seconds, peaks = [], []
+        seconds = []
         for job in jobs:
             started = time.process_time()
             job(texts)
             seconds.append(time.process_time() - started)
-            tracemalloc.start()
-            job(texts)
-            peaks.append(f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f}")
-            tracemalloc.stop()
-        ratio = f"{seconds[0] / seconds[1]:.2f} ({seconds[0]:.1f} s)"
-        print_row(f"{size:,}", [ratio, *peaks], mean=False)
+        tracemalloc.start()
+        jobs[0](texts)
+        peak = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        print_row(f"{size:,}", [seconds[0], seconds[0] / seconds[1], f"{peak:.0f}"], mean=False)
 
 
 if __name__ == "__main__":

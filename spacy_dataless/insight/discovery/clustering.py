@@ -35,6 +35,7 @@ class ClusteredCorpus:
     positions: np.ndarray
     leaf_of: np.ndarray
     cosines: np.ndarray
+    set_aside: dict[str, int]  # As in a training record.
 
     def documents(self, leaves: np.ndarray) -> list[int]:
         """The positions of those in the leaves that are marked, the most typical first."""
@@ -83,8 +84,8 @@ def cluster(
     leaf_of[documents.searchsorted(sample.documents)] = tree.leaf_of
     own_texts = map(field.vocabulary.without_boilerplate, grouped(texts, len, CHARACTERS_AT_ONCE))
     words = CorpusWords(list(chain.from_iterable(own_texts)), knowledge)
-    positions = dataset.positions[documents]
-    return ClusteredCorpus(tree, points, words, positions, leaf_of, cosines)
+    positions, set_aside = dataset.positions[documents], dataset.findings["set_aside"]
+    return ClusteredCorpus(tree, points, words, positions, leaf_of, cosines, set_aside)
 
 
 class _NoOpinion:

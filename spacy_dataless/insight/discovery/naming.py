@@ -18,7 +18,7 @@ def group_name(
     texts, phrases = texts[:_TEXTS_READ], Counter[str]()
     for text in texts:
         pairs = pairwise(map(words.get, policy.terms(text)))
-        phrases.update({f"{first} {second}" for first, second in pairs if first and second})
+        phrases.update({f"{one} {other}" for one, other in pairs if one and other and one != other})
     common = [each for each in sorted(phrases) if phrases[each] >= _PHRASE_SHARE * len(texts)]
     names = sorted(common, key=lambda phrase: -phrases[phrase])
     names += [" & ".join(keywords[:count]) for count in range(2, max(len(keywords), 2) + 1)]

@@ -9,6 +9,12 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.rendering import excerpt
 from spacy_dataless.io.label_files import read_if_path, write_label_file
 from spacy_dataless.labels import Labels, LabelSet
+from spacy_dataless.training.record import cautions
+
+_FIRST_LIST = "A first list of labels:"
+_MISSING = "These look like missing labels:"
+_PERHAPS = "These fit the labels less well than other texts do, but may be parts of them:"
+_NOTHING = "No group was found. A group needs three distinct texts or more, with words in common."
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,11 @@ class Group:
 class Discovery(list[Group]):
     """The groups, best first."""
 
-    def __init__(self, groups: Iterable[Group], labels: dict[str, list[str]]) -> None:
+    def __init__(
+        self, groups: Iterable[Group], given: dict[str, list[str]], set_aside: dict[str, int]
+    ) -> None:
         super().__init__(groups)
-        self.given = labels
+        self.given, self.set_aside = given, set_aside
 
     @property
     def suggested(self) -> dict[str, list[str]]:
@@ -57,17 +65,19 @@ class Discovery(list[Group]):
         write_label_file(path, self.suggested, force)
 
     def to_json(self) -> dict[str, Any]:
-        return {"groups": list(map(asdict, self)), "suggested": self.suggested}
+        groups = list(map(asdict, self))
+        return {"groups": groups, "suggested": self.suggested, "set_aside": self.set_aside}
 
     def __str__(self) -> str:
-        numbered = [(own.confident, f"{n}. {own.describe()}") for n, own in enumerate(self, 1)]
-        sure, others = ([text for kind, text in numbered if kind == own] for own in (True, False))
-        if not self.given:
-            return "\n\n".join(["A first list of labels:", *others] if others else [_NOTHING])
-        blocks = ["These look like missing labels:", *sure] if sure else [_NONE_MISSING]
-        return "\n\n".join([*blocks, _PERHAPS, *others] if others else blocks)
-
-
-_NOTHING = "No group of texts has words in common. Give more texts."
-_NONE_MISSING = "No label is clearly missing."
-_PERHAPS = "These fit the labels less well than other texts do, but may be parts of them:"
+        sections: dict[str, list[str]] = {}
+        for number, group in enumerate(self, 1):
+            heading = _MISSING if group.confident else _PERHAPS if self.given else _FIRST_LIST
+            sections.setdefault(heading, []).append(f"{number}. {group.describe()}")
+        blocks = list(cautions({"set_aside": self.set_aside}))
+        if not self:
+            blocks.append(_NOTHING)
+        elif self.given and _MISSING not in sections:
+            blocks.append("No group stands out as a missing label.")
+        for heading, groups in sections.items():
+            blocks += [heading, *groups]
+        return "\n\n".join(blocks)

@@ -43,8 +43,11 @@ def discover(
         classifier = component.classifier if by_examples else labels_only(component)
     fields = list(component.classifier.tables) if classifier else [TEXT]
     clustered = cluster(corpus, knowledge_of(component), fields)
-    found = find_groups(clustered, classifier, component.concept_index, groups) if clustered else []
-    return Discovery(found, classifier.labels.to_mapping() if classifier else {})
+    given = classifier.labels.to_mapping() if classifier else {}
+    if clustered is None:
+        return Discovery([], given, {})
+    found = find_groups(clustered, classifier, component.concept_index, groups)
+    return Discovery(found, given, clustered.set_aside)
 
 
 def find_groups(

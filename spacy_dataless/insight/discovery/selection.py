@@ -41,6 +41,8 @@ class ConfidenceRule:
     highest_density: float = 0.3
     highest_nearness: float = 0.15
     highest_claim: float = 0.35
+    # Within another that passes, and has this much more cohesion, it is a fragment of that one.
+    cohesion_gain: float = 0.05
 
 
 RANKING, CONFIDENCE = RankingRule(), ConfidenceRule()
@@ -65,17 +67,6 @@ def missed_clusters(tree: Hierarchy, of: Measures, class_count: int, most: int) 
         + RANKING.size_weight * np.log(of.share)
         - np.log(of.density + RANKING.density_floor)
     )
-    error = np.sqrt(of.share * (1 - of.share) / len(tree.leaf_of))
-    share = of.share - CONFIDENCE.share_errors * error
-    confident = (
-        (tree.sizes >= CONFIDENCE.fewest_texts)
-        & (of.cohesion >= CONFIDENCE.least_cohesion)
-        & (of.keywords >= CONFIDENCE.least_keywords)
-        & (of.density <= CONFIDENCE.highest_density)
-        & (of.margin <= np.interp(share, CONFIDENCE.shares, CONFIDENCE.highest_margins, left=-1))
-        & (of.nearness <= CONFIDENCE.highest_nearness)
-        & (of.claim <= CONFIDENCE.highest_claim)
-    )
     eligible = (
         (tree.sizes >= RANKING.fewest_texts)
         & (of.share >= min(RANKING.least_share, 0.5 / class_count))
@@ -83,12 +74,30 @@ def missed_clusters(tree: Hierarchy, of: Measures, class_count: int, most: int) 
         & (of.density < 1)
         & (of.keywords > 0)
     )
-    chosen: list[Choice] = []
+    confident, chosen = _are_confident(tree, of), list[Choice]()
     for cluster in np.lexsort((-merit, ~confident)).tolist():
         if eligible[cluster] and len(chosen) < most:
             chosen.append(Choice(cluster, bool(confident[cluster])))
             eligible &= ~(tree.clusters @ tree.clusters[cluster])
     return chosen
+
+
+def _are_confident(tree: Hierarchy, of: Measures) -> np.ndarray:
+    error = np.sqrt(of.share * (1 - of.share) / len(tree.leaf_of))
+    share = of.share - CONFIDENCE.share_errors * error
+    passes = (
+        (tree.sizes >= CONFIDENCE.fewest_texts)
+        & (of.share <= RANKING.largest_share)
+        & (of.cohesion >= CONFIDENCE.least_cohesion)
+        & (of.keywords >= CONFIDENCE.least_keywords)
+        & (of.density <= CONFIDENCE.highest_density)
+        & (of.margin <= np.interp(share, CONFIDENCE.shares, CONFIDENCE.highest_margins, left=-1))
+        & (of.nearness <= CONFIDENCE.highest_nearness)
+        & (of.claim <= CONFIDENCE.highest_claim)
+    )
+    is_within = ~(tree.clusters @ ~tree.clusters[passes].T)
+    gains = of.cohesion[passes] - of.cohesion[:, None]
+    return passes & ~(is_within & (gains >= CONFIDENCE.cohesion_gain)).any(axis=1)
 
 
 def first_list(tree: Hierarchy, most: int) -> list[Choice]:

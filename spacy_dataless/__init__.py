@@ -9,23 +9,32 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from spacy_dataless.answers.chat import ChatOracle
     from spacy_dataless.answers.zero_shot import ZeroShotOracle
-    from spacy_dataless.api import train
+    from spacy_dataless.api import classify, train
     from spacy_dataless.building.build import build_index
     from spacy_dataless.errors import DatalessError, DatalessWarning
+    from spacy_dataless.estimator import DatalessClassifier as DatalessClassifier
+    from spacy_dataless.frames import classify_frame
     from spacy_dataless.insight.api import audit, make_report, review_labels, write_audit_sheet
     from spacy_dataless.insight.discovery import discover
+    from spacy_dataless.io.corpus import Corpus
+    from spacy_dataless.io.label_files import read_label_file
     from spacy_dataless.lexicon import bootstrap_lexicon
 
+# Without DatalessClassifier, or `import *` would need scikit-learn.
 __all__ = [
     "ChatOracle",
+    "Corpus",
     "DatalessError",
     "DatalessWarning",
     "ZeroShotOracle",
     "audit",
     "bootstrap_lexicon",
     "build_index",
+    "classify",
+    "classify_frame",
     "discover",
     "make_report",
+    "read_label_file",
     "review_labels",
     "train",
     "write_audit_sheet",
@@ -33,14 +42,19 @@ __all__ = [
 
 _HOMES = {
     "ChatOracle": "answers.chat",
+    "Corpus": "io.corpus",
+    "DatalessClassifier": "estimator",
     "DatalessError": "errors",
     "DatalessWarning": "errors",
     "ZeroShotOracle": "answers.zero_shot",
     "audit": "insight.api",
     "bootstrap_lexicon": "lexicon",
     "build_index": "building.build",
+    "classify": "api",
+    "classify_frame": "frames",
     "discover": "insight.discovery",
     "make_report": "insight.api",
+    "read_label_file": "io.label_files",
     "review_labels": "insight.api",
     "train": "api",
     "write_audit_sheet": "insight.api",

@@ -17,7 +17,7 @@ from spacy_dataless.building.wikipedia.selection import is_concept, outline_of_p
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.columns import NoTextColumn, no_such_column, same_name
-from spacy_dataless.io.corpus import data_files, holds_rows
+from spacy_dataless.io.folders import data_files, holds_rows
 from spacy_dataless.io.formats import detect_format, read_file
 from spacy_dataless.io.streams import COMPRESSED, ending, read_text
 

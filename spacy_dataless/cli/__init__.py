@@ -16,6 +16,7 @@ from spacy_dataless.cli.labels import labels
 from spacy_dataless.cli.lexicon import lexicon
 from spacy_dataless.cli.options import StrictCommand
 from spacy_dataless.cli.report import report
+from spacy_dataless.cli.teach import teach
 from spacy_dataless.cli.train import train
 
 app = typer.Typer(
@@ -24,6 +25,6 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-for command in (classify, train, audit, explain, labels, discover, report, index, lexicon):
+for command in (classify, train, teach, audit, explain, labels, discover, report, index, lexicon):
     app.command(cls=StrictCommand)(command)
 spacy_app.add_typer(app)

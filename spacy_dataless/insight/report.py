@@ -19,6 +19,7 @@ from spacy_dataless.io.batch import Row
 from spacy_dataless.io.csv_rows import format_table
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
+from spacy_dataless.io.values import to_cell
 from spacy_dataless.models.membership import membership
 from spacy_dataless.progress import track
 from spacy_dataless.training.record import cautions
@@ -57,6 +58,7 @@ class Report:
             {
                 answer: "",
                 "guess": "; ".join(document.labels),
+                **document.ids,
                 **document.columns,
                 "found at": document.place,
             }
@@ -75,7 +77,8 @@ class Report:
 
     def _parts(self) -> Iterator[str]:
         rows = self.uncertain_rows()
-        columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
         return render(
             "report.html",
             title=self._title,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from spacy_dataless.insight.agreement import Agreement, Names
 from spacy_dataless.insight.sampling import Sample, read_batches
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
-from spacy_dataless.io.gold import gold_labels
+from spacy_dataless.io.gold import comparable
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import lead
 from spacy_dataless.models.example_hashes import CELL_CHARACTERS
@@ -27,6 +27,7 @@ class Kept(NamedTuple):
     texts: dict[str, str]  # By field.
     labels: tuple[str, ...]
     columns: dict[str, str]  # The same texts, under the names by which the corpus was read.
+    ids: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,14 @@ class Survey:
         self.unlabelled = 0  # Documents in no class: with no label, or the fallback.
         self.certainties = np.zeros(_CERTAINTY_BINS, int)
         self.typical: list[list[Kept]] = [[] for _ in self.sizes]
-        self.uncertain: list[Kept] = []
+        self.uncertain: list[Kept] = []  # Never one that the model learned from.
+        self._uncertain_with_gold: list[Kept] = []
         for batch in read_batches(corpus, classifier.tables, "Classifying"):
             self._add(batch, with_gold)
         if not self.sample.seen:
             raise DatalessError("The corpus is empty. Give one with texts in it.")
+        # Rows that have their answer are shown only where all do.
+        self.uncertain = self.uncertain or self._uncertain_with_gold
 
     def _add(self, batch: Batch, with_gold: bool) -> None:
         fields = batch.named_texts(self.classifier.tables)
@@ -102,12 +106,16 @@ class Survey:
         self.sample.offer(next(iter(fields.values())), answers.classes)
         self.unlabelled += answers.classes.count([])
         self.certainties += np.histogram(answers.certainty.clip(0, 1), _CERTAINTY_BINS, (0, 1))[0]
+        classifier, ids = self.classifier, batch.ids()
+        gold: list[Names | None] = [None] * len(batch)
+        learned = classifier.examples.find(fields.values()) if with_gold else {}
         if with_gold:
-            gold = gold_labels(batch)
-            for row in self.classifier.examples.find(fields.values()):
+            mode = classifier.decision.mode
+            gold, predicted = comparable(batch, answers.names, classifier.labels, mode)
+            for row in learned:
                 self.learned += gold[row] is not None
                 gold[row] = None
-            self.agreement.add(gold, answers.names)
+            self.agreement.add(gold, predicted)
 
         def keep(kept: list[Kept], count: int, rank: float, row: int) -> None:
             """Hold the `count` distinct documents of the lowest rank."""
@@ -115,12 +123,16 @@ class Survey:
                 texts = {name: texts[row][:CELL_CHARACTERS] for name, texts in fields.items()}
                 if any(map(str.strip, texts.values())) and all(k.texts != texts for k in kept):
                     cells = {name: own[row][:CELL_CHARACTERS] for name, own in columns.items()}
-                    kept.append(Kept(rank, batch.place(row), texts, answers.names[row], cells))
+                    own_ids = {name: own[row] for name, own in ids.items()}
+                    names = answers.names[row]
+                    kept.append(Kept(rank, batch.place(row), texts, names, cells, own_ids))
                     kept.sort(key=lambda document: document.rank)
                     del kept[count:]
 
         for row, certainty in enumerate(answers.certainty.tolist()):
-            keep(self.uncertain, UNCERTAIN_DOCUMENTS, certainty, row)
+            if row not in learned:
+                kept = self.uncertain if gold[row] is None else self._uncertain_with_gold
+                keep(kept, UNCERTAIN_DOCUMENTS, certainty, row)
         for row, own, strength in self._strengths(answers):
             self.sizes[own] += 1
             keep(self.typical[own], _TYPICAL_DOCUMENTS, -strength, row)

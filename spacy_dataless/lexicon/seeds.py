@@ -24,7 +24,7 @@ def read_seeds(seeds: Seeds) -> dict[str, list[str]]:
     """Each category's distinct phrases. One string in place of a list is split at its commas."""
     given: object = seeds
     if isinstance(seeds, str | os.PathLike):
-        given = read_label_file(os.fspath(seeds))
+        given = read_label_file(os.fspath(seeds), id="")
         if isinstance(given, dict):  # The reader describes a bare name by itself.
             given = {name: [] if value == name else value for name, value in given.items()}
     if not isinstance(given, Mapping) or not given:

@@ -125,16 +125,24 @@ def make_scorer() -> Callable[..., Any]:
 
 
 @registry.readers("spacy_dataless.Labels.v1")
-def read_labels(path: Path) -> Any:
+def read_labels(
+    path: Path,
+    id: str | None = None,
+    name: str | None = None,
+    parent: str | None = None,
+    description: str | None = None,
+) -> Any:
     from spacy_dataless.io.label_files import read_label_file
 
-    return read_label_file(path)
+    return read_label_file(path, id=id, name=name, parent=parent, description=description)
 
 
 @registry.readers("spacy_dataless.Corpus.v1")
 def read_corpus(
-    path: str | Path | None, text_column: str | list[str] | None = None
+    path: str | Path | None,
+    text_column: str | list[str] | None = None,
+    label_column: str | list[str] | None = None,
 ) -> Callable[..., Any]:
     from spacy_dataless.pipeline.corpus_reader import CorpusReader
 
-    return CorpusReader(path, text_column)
+    return CorpusReader(path, text_column, label_column)

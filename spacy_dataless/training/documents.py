@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.io.gold import AUDIT, gold_labels, oracle_scores
+from spacy_dataless.labels import LabelSet
+from spacy_dataless.models.decision import Mode
 
 
 class Labelled(NamedTuple):
@@ -35,14 +37,16 @@ def unlabelled(source: Source, fields: Sequence[str]) -> Iterator[tuple[str, ...
         yield from zip(*batch.named_texts(fields).values(), strict=True)
 
 
-def labelled(source: Source, fields: Sequence[str]) -> Iterator[Labelled]:
+def labelled(
+    source: Source, fields: Sequence[str], known: LabelSet | None = None, mode: Mode | None = None
+) -> Iterator[Labelled]:
     """The rows that have labels. Others are passed over, as in a half-corrected export.
 
     So are an audit's rows: a model that had learned from them could not be scored on them.
     """
     for batch in source_batches(source, fields, noun="Example"):
         texts = zip(*batch.named_texts(fields).values(), strict=True)
-        gold = gold_labels(batch)
+        gold = gold_labels(batch, known, mode)
         rows = zip(texts, gold, oracle_scores(batch, gold), batch.column("purpose"), strict=True)
         for row, (text, labels, scores, purpose) in enumerate(rows):
             if labels is not None and purpose != AUDIT:

@@ -74,18 +74,20 @@ def read_examples(
     source: Source | None, labels: Labels | None, mode: Mode, strategy: Strategy
 ) -> tuple[list[Labelled], LabelSet]:
     """The examples, and the label set, which they supply if there is none."""
-    examples = [] if source is None else list(labelled(source, strategy.fields))
+    known = None if labels is None else LabelSet(labels, mode.fallback)
+    examples = [] if source is None else list(labelled(source, strategy.fields, known, mode))
     if source is not None and not examples:
         raise DatalessError(
             'None of the examples has a label. Give each a "label", a list of "labels", or '
-            'gold "cats"; in Python, pairs such as ("a text", "its label") work too. '
+            'gold "cats", or name their column (--label-column, or label_column in Python and '
+            'configs). In Python, pairs such as ("a text", "its label") work too. '
             "An audit's answers are held out, and never count as examples."
         )
     if labels is None and examples:
         # The examples say what these names mean, "other" as much as any.
         found = sorted({name for example in examples for name in example.labels})
         return examples, LabelSet(found, mode.fallback, literal=True)
-    return examples, LabelSet(labels, mode.fallback)
+    return examples, known or LabelSet(labels, mode.fallback)
 
 
 def train_classifier(

@@ -144,3 +144,33 @@ def test_pages_in_chromium(tmp_path, rows, hostile):
     assert 'data-found="1,0,4,3,true"' in dom
     assert "<title>Report on the corpus</title>" in dom
     assert "&lt;/script&gt; \\x1b[31m [bold]{desc} {{7*7}}" in dom
+
+
+def test_the_export_keeps_ids_and_asks_nothing_twice():
+    texts = ["green tea", "rye bread", "tea and bread", "bread with tea", "toast"]
+    rows = [{"Ticket ID": f"00{n}", "text": text} for n, text in enumerate(texts)]
+    rows[3]["label"] = "tea"
+    settings = {"representation": "words", "processes": 1}
+    nlp = spacy_dataless.train(rows, ["tea", "bread"], examples=[(texts[2], "tea")], **settings)
+    asked = make_report(rows, nlp).uncertain_rows()
+    found = {row["Ticket ID"]: row["text"] for row in asked}
+    assert found == {"000": texts[0], "001": texts[1], "004": texts[4]}
+
+
+def test_gold_cats_say_nothing_of_a_label_that_they_leave_out(textcat):
+    nlp = textcat(["tea", "bread"], representation="words", exclusive_classes=False)
+    rows = [{"text": "tea and bread", "cats": cats} for cats in ({"tea": 1}, {"bread": 1})]
+    scores = make_report(rows, nlp).survey.agreement.scores()
+    assert scores == {"tea": (1, 1, 1, 1), "bread": (1, 1, 1, 1)}
+
+
+def test_rejections_and_flags_are_read_by_the_labels():
+    settings = {"representation": "words", "processes": 1}
+    for examples in (
+        [{"text": "toast", "label": "tea", "answer": "reject"}],
+        [{"text": "toast", "tea": 0, "bread": 1, "seen": 1}],
+    ):
+        nlp = spacy_dataless.train(
+            ["tea", "bread"], ["tea", "bread"], examples=examples, **settings
+        )
+        assert nlp.get_pipe("dataless_nb").classifier.examples.find([["toast"]]) == {0: ("bread",)}

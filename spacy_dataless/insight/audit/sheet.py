@@ -136,5 +136,5 @@ def _batches(path: str | Path) -> Iterator[Batch]:
     """None for a file of another kind. An answers file can begin with training's answers."""
     for column in (AUDIT_ID, "oracle"):
         with suppress(NoTextColumn):
-            yield from Corpus(path, text_column=column).batches()
+            yield from Corpus(path, text_column=column, quiet=True).batches()
             return

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -214,7 +215,7 @@ def _complements(leaves: list[Label], labels: list[Label]) -> dict[str, str]:
 
 
 def _spelling(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def _parse(labels: Labels | None) -> tuple[Label, ...]:

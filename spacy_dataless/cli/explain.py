@@ -61,7 +61,13 @@ def explain(
             strict=True,
         )
     )
-    rows = (({} if id_ is None else {"id": id_}) | each.to_json() for id_, each in explained)
+    ids = classifier.labels.ids
+    rows = (
+        ({} if id_ is None else {"id": id_})
+        | each.to_json()
+        | ({"label_id": ids.get(each.label or "")} if ids else {})
+        for id_, each in explained
+    )
     if output is None:
         with showing_progress(not sys.stdout.isatty()):  # A bar would break up the results.
             if json or not sys.stdout.isatty():

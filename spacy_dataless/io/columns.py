@@ -1,6 +1,7 @@
 """Finding a table's header below any title, the column that a name means, and the text column."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -32,7 +33,7 @@ class NoTextColumn(DatalessError):
 
 @lru_cache(maxsize=1024)
 def _folded(name: str) -> str:
-    return re.sub(r"[\s_\-\ufeff]+", " ", name).strip().casefold()
+    return re.sub(r"[\s_\-\ufeff]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
 
 
 def same_name(cell: Any, name: str) -> bool:
@@ -194,18 +195,18 @@ def likely_header(rows: Sequence[Cells]) -> int | None:
 
 def subheaders(header: Cells, below: Sequence[Cells]) -> int:
     """How many rows under the header belong to it, as in the exports of surveys."""
-    rows = [[to_cell(cell).strip() for cell in row] for row in below[:2]]
-    for position, row in enumerate(rows):
+    cells = ([to_cell(cell).strip() for cell in row] for row in below[:_MOST_TITLE_ROWS])
+    rows = [(count, row) for count, row in enumerate(cells, start=1) if any(row)][:2]
+    for count, row in rows:
         if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):  # Qualtrics.
-            return position + 1
-    if not rows or not rows[0]:
-        return 0
-    if not rows[0][0] and "Open-Ended Response" in rows[0]:  # SurveyMonkey.
-        return 1
-    pairs = zip(map(to_cell, header), rows[0], strict=False)
-    # Qualtrics' workbooks have only the questions, which begin "Start Date" under "StartDate".
-    echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
-    return int(echoes > 1)
+            return count
+    for count, row in rows[:1]:
+        # Qualtrics' workbooks have only the questions, which begin "Start Date" under "StartDate".
+        pairs = zip(map(to_cell, header), row, strict=False)
+        echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
+        if echoes > 1 or (not row[0] and "Open-Ended Response" in row):  # Or SurveyMonkey's.
+            return count
+    return 0
 
 
 def _letters(name: str) -> str:

@@ -15,9 +15,10 @@ from spacy_dataless.progress import track
 
 # Or no ending: what follows the dot in "St. Paul", or in a mail's long name, names no format.
 _TEXT_ENDING = re.compile(r"\.(txt|text|md|markdown|rst|eml|mbox|\d+)|(?!\.[\w~-]{1,12}$).*", re.S)
+_MAILDIR_NAME = re.compile(r"\d{9,10}\.\w+\.\w")  # It ends in a host's name.
 # Hidden files, Office's lock files, and what tools and people leave beside their data.
 _NOT_DATA = re.compile(
-    r"\.|~\$|(__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini)$"
+    r"\.|~\$|(__MACOSX|_SUCCESS|_(common_)?metadata|table_of_contents|thumbs\.db|desktop\.ini)$"
     r"|(readme|licen[cs]e)(\.\w+)?$",
     re.IGNORECASE,
 )
@@ -44,6 +45,8 @@ def read_text_files(folder: Path, files: Iterable[Path], wanted: str | None) -> 
 def holds_rows(file: Path) -> bool | None:
     """By its ending, whether a file holds rows or is one text. None for any other kind."""
     kind = ending(file)
+    if kind not in CORPUS_ENDINGS and _MAILDIR_NAME.match(file.name):
+        return False
     return kind in CORPUS_ENDINGS or (False if _TEXT_ENDING.fullmatch(kind) else None)
 
 

@@ -1,5 +1,6 @@
 """The labels that users gave their rows. Unsupervised training never calls this."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
@@ -193,10 +194,13 @@ def _mark(cell: Any) -> float | None:
 
 
 def _holds_marks(batch: Batch, column: str) -> bool:
-    try:
-        return bool(set(map(_mark, batch.column(column))) - {None})
-    except TypeError:
-        return False
+    """Nearly all of it. A stray value is then reported, and does not cost the whole column."""
+    cells = Counter(cell for cell in map(to_cell, batch.column(column)) if cell.strip())
+    marks = 0
+    for cell, count in cells.items():
+        with suppress(TypeError):
+            marks += count * (_mark(cell) is not None)
+    return marks > 0.8 * cells.total()
 
 
 def _from_marks(batch: Batch, columns: Sequence[str]) -> list[Gold]:

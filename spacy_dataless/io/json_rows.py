@@ -14,7 +14,7 @@ from spacy_dataless.io.columns import SAMPLE_ROWS, choose_text_column
 from spacy_dataless.io.nested import value_at
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
-from spacy_dataless.io.wrappers import by_columns, wrapped_list
+from spacy_dataless.io.wrappers import keyed_rows, wrapped_list
 from spacy_dataless.models.decision import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
@@ -77,7 +77,7 @@ def _batches(groups: Iterable[NumberedLines], name: str, wanted: str | None) -> 
         return
     values, where, wrapper = head[0][2], f"{name}, line ", None
     is_alone = len(head) == len(values) == 1
-    table = by_columns(from_json_verbatim(head[0][1][0])) if is_alone else None
+    table = keyed_rows(from_json_verbatim(head[0][1][0]), wanted) if is_alone else None
     if table is None:
         wrapper = wrapped_list(values[:SAMPLE_ROWS], is_alone, wanted, name)
     every: Iterable[Parsed] = chain(head, parsed)

@@ -31,6 +31,9 @@ _RANKS = {
 }
 _LEVEL = re.compile(r"(?:.* )?(?:tier|level|lvl|l|cat|category) ?(\d)(?: name| title)?")
 _SUBLEVEL = re.compile(r"((?:sub ?)+)(?:category|topic|class|type|theme|intent)(?: name)?")
+_PLAIN_HEADING = re.compile(
+    r"(labels?|category|class|topic)([ _]name)?|categories|classes|topics|name|code", re.IGNORECASE
+)
 _MOST_TITLE_ROWS = 10
 _SETTLE = "(--labels-name and the like, or name= for read_label_file)"
 
@@ -88,12 +91,11 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
         raise LabelSyntaxError(f"no header has {listed(columns.given)}. Its columns are {found}")
     widths = [sum(map(bool, row)) for row in head]
     for at, row in enumerate(head):
-        # Below the first row, only titles or groups of columns can be above a header.
-        if _is_header(row, max(widths) == 1, at == 0) and all(
-            width == 1 or (width < widths[at] and _known_headings(row) > 2) for width in widths[:at]
-        ):
+        # Only titles, or the names of groups of columns, can be above a header.
+        above = (own == 1 or (own < widths[at] and _known_headings(row) > 2) for own in widths[:at])
+        if widths[at] > (max(widths) > 1) and all(above) and _is_header(row, rows[at + 1 :], at):
             return at
-    if len(rows) > 1 and widths[0] > 1 and _stands_out(rows[0], rows[1:]):
+    if len(rows) > 1 and _stands_out(rows[0], rows[1:]):
         raise LabelSyntaxError(
             f"its first row, {listed(rows[0])}, could be a header or a label. Name the column of "
             f"the labels' names {_SETTLE}: by its heading, or as 1 if there is no header"
@@ -105,36 +107,40 @@ def _known_headings(row: Sequence[str]) -> int:
     return sum(bool(role_of(cell)[0]) for cell in row)
 
 
-def _is_header(row: Sequence[str], is_one_column: bool, is_first: bool) -> bool:
+def _is_header(row: Sequence[str], rest: Table, position: int) -> bool:
     cells = list(filter(None, row))
+    if not position and _PLAIN_HEADING.fullmatch(cells[0]):
+        return True
     if len(cells) == 1:
-        role, rank = role_of(cells[0])
-        return is_one_column and (
-            (is_first and role in ("name", "id") and rank < 100) or (rank < 2 and role == "name")
-        )
-    plain = [role_of(cell)[0] for cell in cells if len(cell.split()) == 1]
-    # "billing,invoice number" ends in a heading's word by chance.
+        return position < 3 and cells[0].casefold() in ("label", "labels")
+    # "area code,phone number" ends in the words of headings by chance.
+    plain = {role_of(cell)[0] for cell in cells if " " not in cell or cell[0].isupper()}
     return (
-        _known_headings(row) > max(1, len(cells) / 3)
-        or "description" in plain
-        or any(same_name(cells[0], name) for name in ("label", "labels", "name", "category", "id"))
+        (_known_headings(row) > max(1, len(cells) / 3) and bool(plain - {""}))
+        or any(role_of(cell)[0] == "description" and " " not in cell for cell in cells)
+        or (role_of(row[0])[0] == "id" and _are_codes(rest))
     )
 
 
+def _are_codes(rows: Table) -> bool:
+    return all(re.search(r"\d", row[0]) for row in rows)
+
+
 def _stands_out(first: Sequence[str], rest: Table) -> bool:
-    """Whether a row of unknown words is shaped more like a header than like the rows below."""
+    """Whether a row is shaped more like a header than like the rows below."""
     if not all(len(cell.split()) <= 5 and not re.search(r"\d|, ", cell) for cell in first):
         return False
-    names, seconds = [row[0] for row in rest], [row[1] for row in rest if row[1]]
+    is_heading = role_of(first[0])[0] == "name" and not first[0].islower()
+    if sum(map(bool, first)) == 1:
+        return is_heading and " " not in first[0]
+    seconds = [row[1] for row in rest if row[1]]
+    is_unlike = all(cell[0].islower() or len(cell) > 2 * len(first[1]) + 10 for cell in seconds)
     return (
-        (role_of(first[0])[0] != "" and not first[0].islower())
-        or all(re.search(r"\d", name) for name in names)
+        is_heading
+        or _known_headings(first) > 1
+        or _are_codes(rest)
         or first[1].endswith("?")
-        or (
-            len(seconds) > 1
-            and first[1][:1].isupper()
-            and all(cell[0].islower() or len(cell) > 2 * len(first[1]) + 10 for cell in seconds)
-        )
+        or (len(seconds) > 1 and first[1][:1].isupper() and is_unlike)
     )
 
 

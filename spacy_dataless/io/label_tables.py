@@ -28,7 +28,7 @@ _COMMENT = re.compile(r"\s*(#+|//)(\s|$)")
 _NUMBERED = re.compile(r"(\S*\d\S*) +[-–] +(.+)")
 _BULLET = re.compile(r"(\s*)(?:[-*•]|\d+[.)]) +(?=\S)")
 _LIST_HEADING = re.compile(r"labels?|categor(y|ies)|classes|topics|.*:", re.IGNORECASE)
-_NO_PARENT = ("", "0", "-1", "-", "null", "none", "root", "n/a")
+_NO_PARENT = ("", "0", "0.0", "-1", "-1.0", "nan", "-", "null", "none", "root", "n/a")
 
 
 @dataclass
@@ -44,7 +44,8 @@ def text_labels(text: str, is_table: bool, columns: LabelColumns) -> Labels:
     lines = [line for line in text.split("\n") if line.strip() and not _COMMENT.match(line)]
     rows = max((_rows(text, mark) for mark in "\t;,|"), key=_split_rows)
     has_tabs = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
-    has_header = bool(rows) and sum(bool(role_of(cell.strip())[0]) for cell in rows[0]) > 1
+    first = next(filter(any, rows), [])
+    has_header = len(first) > 1 and all(role_of(cell)[0] and cell[0] != " " for cell in first)
     if is_table or has_tabs or has_header or columns.given:
         return table_labels(rows, columns)
     if len(lines) > 1 and _LIST_HEADING.fullmatch(lines[0].strip()):
@@ -56,9 +57,13 @@ def text_labels(text: str, is_table: bool, columns: LabelColumns) -> Labels:
 
 def _rows(text: str, separator: str) -> list[list[str]]:
     rows = csv_reader(io.StringIO(text), separator)
-    # "#,Name" is a header, whereas "# A note, and more" is a comment.
-    rows = [row for row in rows if row and not (_COMMENT.match(row[0]) and row[0].strip() != "#")]
-    return [unescape_formulas(row) for row in rows if "".join(row).strip("# ")]
+    return [unescape_formulas(row) for row in rows if not (row and _is_comment(row))]
+
+
+def _is_comment(row: Sequence[str]) -> bool:
+    """A lone "#" heads a column of numbers. Excel's "sep=;" names the separator."""
+    is_heading = row[0].strip() == "#" and any(row[1:])
+    return row[0].startswith("sep=") or (bool(_COMMENT.match(row[0])) and not is_heading)
 
 
 def _split_rows(table: list[list[str]]) -> tuple[int, int]:
@@ -88,7 +93,8 @@ def _listed_labels(names: list[str], columns: LabelColumns) -> Labels:
 def table_labels(
     cells: Sequence[Sequence[Any]], columns: LabelColumns, headed: bool = False
 ) -> Labels:
-    rows = [row for row in ([to_cell(cell).strip() for cell in own] for own in cells) if any(row)]
+    rows = [[to_cell(cell).strip() for cell in row] for row in cells]
+    rows = list(filter(any, rows if headed else _below_title(rows)))
     used = sorted({at for row in rows for at, cell in enumerate(row) if cell})
     rows = [[row[at] if at < len(row) else "" for at in used] for row in rows]
     at = 0 if headed else find_header(rows, columns) if rows else None
@@ -106,6 +112,13 @@ def table_labels(
         while len(rows) > 1 and sum(map(bool, rows[-1])) == 1 and len(max(rows[-1]).split()) > 3:
             rows.pop()
     return _labels(list(_entries(rows, roles)), roles.row_a_word)
+
+
+def _below_title(rows: list[list[str]]) -> list[list[str]]:
+    """A title is a lone cell that an empty row sets apart from rows that all have several."""
+    widths = [sum(map(bool, row)) for row in rows]
+    start = next((at for at, width in enumerate(widths) if width > 1), 0)
+    return rows[start:] if start and not widths[start - 1] and 1 not in widths[start:] else rows
 
 
 def _is_tree_by_levels(rows: Table) -> bool:
@@ -161,7 +174,10 @@ def _labels(entries: list[_Entry], row_a_word: bool = False) -> Labels:
 def _paths(entries: list[_Entry]) -> list[str]:
     """Each entry's name under those of its parents, which are given by id or by name."""
     by_id = {entry.id: entry for entry in entries if entry.id}
-    by_key = {entry.name: entry for entry in entries} | by_id
+    # A column of whole numbers with a gap in it is saved as floats.
+    by_key = {key.removesuffix(".0"): entry for key, entry in by_id.items()}
+    by_key |= {f"{key}.0": entry for key, entry in by_id.items()}
+    by_key |= {entry.name: entry for entry in entries} | by_id
     repeated = Counter(name for name, _ in {(entry.name, entry.parent) for entry in entries})
 
     def path(entry: _Entry, depth: int) -> str:

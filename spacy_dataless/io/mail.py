@@ -11,9 +11,9 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Row
 from spacy_dataless.io.streams import as_utf8, check_row_size
 
-_ENVELOPE = rb"From \S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? [^\n]*\n"
-_NEXT_MESSAGE = re.compile(rb"^" + _ENVELOPE, re.MULTILINE)
-_MBOX_START = re.compile(rb"\s*" + _ENVELOPE)
+_ENVELOPE = rb"\S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? [^\r\n]*[\r\n]"
+_NEXT_MESSAGE = re.compile(rb"From (?<![^\r\n]From )" + _ENVELOPE)
+_MBOX_START = re.compile(rb"\s*From " + _ENVELOPE)
 _HEADERS = re.compile(rb"(?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n)*)+(?=\r?\n|\Z)")
 _TELLING_HEADER = re.compile(rb"^(from|to|subject|date|message-id|mime-version):", re.I | re.M)
 _FIELDS = {"id": "message-id", "date": "date", "from": "from", "to": "to", "subject": "subject"}

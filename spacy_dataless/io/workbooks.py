@@ -141,7 +141,7 @@ def _batches(sheet: Sheet, header: int, name: str, wanted: str | None) -> Iterat
     rows = sheet.rows[header:]
     first = next(at for at in range(len(rows[0])) if any(row[at] != "" for row in rows))
     rows = [row[first:] for row in rows] if first else rows
-    start = 1 + subheaders(rows[0], rows[1:3])
+    start = 1 + subheaders(rows[0], rows[1:SAMPLE_ROWS])
     columns, text_column = name_columns(rows[0], rows[start:], wanted, name)
     numbered = (
         (number, dict(zip(columns, row, strict=False)))

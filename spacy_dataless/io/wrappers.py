@@ -63,9 +63,13 @@ def items_at(value: Row, path: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def by_columns(value: Row) -> list[Row] | None:
-    """The rows of a table that was saved column by column, as pandas does by default."""
+def keyed_rows(value: Row, wanted: str | None) -> list[Row] | None:
+    """The rows of a table that was saved by its rows' ids, or by columns as pandas saves it."""
     columns = list(value.values())
+    if len(value) > 1 and all(
+        isinstance(own, dict) and (wanted or "text") in own for own in columns
+    ):
+        return [{"key" if "id" in row else "id": key, **row} for key, row in value.items()]
     if all(isinstance(own, dict) and own and all(map(str.isdecimal, own)) for own in columns):
         keys = dict.fromkeys(key for column in columns for key in column)
         return [{name: value[name].get(key) for name in value} for key in keys] or None

@@ -36,6 +36,10 @@ def test_results_carry_ids_and_names_in_every_format(dataless):
         "Read 3 labels with ids from list.csv ('drinks', 'drinks > tea', 'bread'). "
         "Read 3 texts from page.json (JSON, the list 'tickets', text in 'body').\n"
     )
+    why = dataless("explain", "--text", "tea", *LABELS).stdout
+    assert json.loads(why)["label_id"] == "7"
+    assert dataless("report", "page.json", *LABELS, "--output", "page.html").exit_code == 0
+    assert "drinks &gt; tea (7)" in Path("page.html").read_text("utf-8")
     for name in ("out.csv", "out.spacy"):
         assert dataless("classify", "page.json", *LABELS, "--output", name).exit_code == 0
     assert answers(csv.DictReader(Path("out.csv").read_text().splitlines())) == EXPECTED

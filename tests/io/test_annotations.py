@@ -156,3 +156,15 @@ def test_no_header_becomes_an_example_in_python(saved):
         for source in (file, [["text", "label"], ["Hot tea", "drinks"]]):
             [batch] = source_batches(source, ["text"])
             assert (batch.texts, gold_labels(batch)) == (["Hot tea"], [("drinks",)])
+
+
+def test_a_stray_value_does_not_cost_a_labels_column(saved):
+    path = saved("a.csv", "text,spam,rude\n" + "a b,1,0\n" * 9 + "Total,9,0\n")
+    with pytest.raises(DatalessError, match="line 11"):
+        gold(path, ["spam", "rude"], SEVERAL)
+
+
+def test_a_folder_matches_its_label_however_its_accents_are_stored(saved, tmp_path):
+    saved("cafe\u0301/1.txt", "a text")
+    [(name,)] = gold(tmp_path, ["café", "tea"])
+    assert LabelSet(["café", "tea"]).find(name) == "café"

@@ -68,6 +68,7 @@ JIRA = {
         ({"status": "ok", "texts": [A, B]}, None),
         ({"id": {"0": 1, "1": 2}, "text": {"0": A, "1": B}}, None),
         ({"id": [1, 2], "text": [A, B]}, None),
+        ({"t1": {"text": A}, "t2": {"text": B}}, None),
         (
             "window.YTD.posts.part0 = "
             + json.dumps([{"post": {"words": A}}, {"post": {"words": B}}], indent=1),
@@ -149,6 +150,7 @@ REPLIES = [["2024-05-03 10:00:00", "100", own] for own in (A, B)]
         [*SURVEY, IMPORT_IDS],
         SURVEY,
         [SURVEY[0], IMPORT_IDS],
+        [*SURVEY, [""], IMPORT_IDS],
         [SURVEY[0], ["", "", "Open-Ended Response"]],
     ],
 )
@@ -210,8 +212,7 @@ HEAD = "From: <broken@@\nSubject: =?iso-8859-1?q?Gr=FC=DFe?=\n"
 def test_a_mail_is_its_subject_and_decoded_body(saved, content, name):
     path = saved(f"box/{name}", content)
     assert texts(path) == ["Grüße\nCafé au lait"]
-    if name.endswith(".eml"):
-        assert texts(path.parent) == texts(path.parent, ["subject", "body"]) == texts(path)
+    assert texts(path.parent) == texts(path.parent, ["subject", "body"]) == texts(path)
 
 
 @pytest.mark.parametrize("block", [120, 1 << 20])

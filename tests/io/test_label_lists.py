@@ -41,6 +41,12 @@ def tabbed(rows):
         ("a.csv", "Team,Notes\n" + BODY, DESCRIBED),
         ("a.csv", "# Made in May, by us\n" + BODY, DESCRIBED),
         ("a.csv", BODY, DESCRIBED),
+        ("a.csv", "sep=,\nOur desks\n\n" + BODY, DESCRIBED),
+        ("a.csv", "topic,about\n" + BODY, DESCRIBED),
+        ("a.csv", "id,passport or licence\n" + BODY, {"id": "passport or licence"} | DESCRIBED),
+        ("a.csv", "no\nyes\n", ["no", "yes"]),
+        ("a.txt", "area code, phone number\nname\n", ["area code, phone number", "name"]),
+        ("a.csv", "id,name,parent\n1,Drinks,\n7,Tea,1.0\n9,Bread,\n", TREE),
         ("a.csv", "code,description\nC17,the heart\n", {"C17": "the heart"}),
         ("a.tsv", tabbed(TIERS), TREE),
         ("a.tsv", tabbed([row[0], *row[3:]] for row in TIERS[1:]), TREE),
@@ -136,6 +142,8 @@ def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
         ("id,name\n1,a\n2,\n3,c\n", "'2' has no name"),
         ("Sector title,Trade title\na,b\n", "any of 'Sector title', 'Trade title'"),
         ("id,name\n", "empty"),
+        ("area code,phone number\n" + BODY, "header or a label"),
+        ("Department\nBilling\n", "header or a label"),
     ],
 )
 def test_refusals(saved, content, message):

@@ -88,6 +88,8 @@ def train(
 
 def _answers_file(asking: OracleOptions, output_dir: Path) -> Path | None:
     """Never in the pipeline's folder, which people share, and which each run replaces."""
+    from spacy_dataless.answers.log import beside_pipeline
+
     folder = output_dir.expanduser().resolve()
     if asking.answers is not None:
         if asking.answers.expanduser().resolve().is_relative_to(folder):
@@ -96,8 +98,7 @@ def _answers_file(asking: OracleOptions, output_dir: Path) -> Path | None:
                 f"Give --answers a file outside {output_dir}."
             )
         return asking.answers
-    named = folder if output_dir.name in ("", "..") else output_dir.expanduser()
-    beside = named.parent / f"{named.name}.answers.jsonl"
+    beside = beside_pipeline(output_dir, "answers.jsonl")
     if asking.oracle is not None:
         return beside
     if beside.is_file():

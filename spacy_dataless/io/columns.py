@@ -24,6 +24,8 @@ Sample = Sequence[Mapping[str, Any]]
 
 
 class NoTextColumn(DatalessError):
+    candidates: Sequence[str] = ()  # The columns with words in them.
+
     def __str__(self) -> str:
         return (
             f"{self.args[0]} Name the one with the texts (--text-column, or text_column in Python "
@@ -71,31 +73,35 @@ def choose_text_column(
     columns: Sequence[str], sample: Sample, wanted: str | None, file: str
 ) -> str:
     """The column named `wanted` or "text"; failing that, the only one with words in it."""
+    worded: dict[str, int] = {}
     if wanted is not None:
         found = locate(wanted, columns, sample, file)
-    else:
-        found = find_column(columns, "text", file) or _only_worded(columns, sample)
+    elif (found := find_column(columns, "text", file)) is None:
+        worded = _worded(columns, sample)
+        # Tags and authors within a row do not make its one plain text doubtful.
+        plain = [path for path in worded if any(isinstance(row.get(path), str) for row in sample)]
+        likely = plain or list(worded)
+        if len(likely) == 1 and worded[likely[0]] == max(worded.values()):
+            found = likely[0]
     if found is None:
-        raise no_such_column(wanted or "text", columns, file, sample)
+        error = no_such_column(wanted or "text", columns, file, sample)
+        error.candidates = list(worded)
+        raise error
     return found
 
 
-def _only_worded(columns: Sequence[str], sample: Sample) -> str | None:
+def _worded(columns: Sequence[str], sample: Sample) -> dict[str, int]:
+    """The paths that could hold the texts, with the length of what they hold."""
     values = leaves(sample)
+    if "data.text" in values:
+        return {"data.text": 0}
     if "data" in columns and not _TASK_FIELDS.isdisjoint(columns):
         values = {path: own for path, own in values.items() if path.startswith("data.")}
-    if "data.text" in values:
-        return "data.text"
-    sizes = {
+    return {
         path: sum(map(len, own))
         for path, own in values.items()
         if _NEVER_TEXT.isdisjoint(_folded(path).split(".")) and any(map(has_words, own))
     }
-    # Tags and authors within a row do not make its one plain text doubtful.
-    plain = [path for path in sizes if any(isinstance(row.get(path), str) for row in sample)]
-    candidates = plain or list(sizes)
-    is_clear = len(candidates) == 1 and sizes[candidates[0]] == max(sizes.values())
-    return candidates[0] if is_clear else None
 
 
 def has_words(value: Any) -> bool:

@@ -24,7 +24,7 @@ from spacy_dataless.io.folders import data_files, holds_rows, read_file_in, read
 from spacy_dataless.io.formats import read_file
 from spacy_dataless.io.tables import is_table, read_table
 
-__all__ = ["Batch", "Corpus", "data_files", "holds_rows"]
+__all__ = ["Batch", "Corpus"]
 
 _MOST_NOTES = 8
 _log = logging.getLogger(__name__)
@@ -79,21 +79,28 @@ class Corpus:
         tally = _Tally()
         for source in self._sources:
             for name, read in source.tables():
-                try:
-                    batches = self._with_columns(read, name, self.text_columns)
-                    first = list(islice(batches, 1))
-                except NoTextColumn as error:
-                    if not (self._are_examples and self.text_columns and source.repeatable):
-                        raise
-                    try:
-                        batches = self._with_columns(read, name, [])
-                        first = list(islice(batches, 1))
-                    except NoTextColumn:
-                        raise error from None
-                yield from map(tally.add, chain(first, batches))
+                yield from map(tally.add, self._opened(read, name, source.repeatable))
         if not self._quiet:
             self._quiet = True
             _log.info(tally.sentence(self.name))
+
+    def _opened(self, read: Reader, name: str, may_retry: bool) -> Iterator[Batch]:
+        """By the named text columns; or, for examples, by their own; never by a label's column."""
+        tries = [self.text_columns, *[[]] * bool(self._are_examples and self.text_columns)]
+        errors = []
+        for wanted in tries:
+            batches = self._with_columns(read, name, wanted)
+            try:
+                return chain(list(islice(batches, 1)), batches)
+            except NoTextColumn as error:
+                errors.append(error)
+            if not may_retry:
+                break
+            worded = errors[-1].candidates
+            rest = [own for own in worded if not any(same_name(own, n) for n in self.label_columns)]
+            if len(rest) == 1 < len(worded):
+                tries.append(rest)
+        raise errors[0]
 
     def _with_columns(self, read: Reader, name: str, wanted: list[str]) -> Iterator[Batch]:
         paths: dict[str, str] = {}

@@ -19,6 +19,7 @@ from spacy_dataless.io.columns import (
     NoTextColumn,
     listed,
     no_such_column,
+    same_name,
 )
 from spacy_dataless.io.folders import data_files, holds_rows, read_file_in, read_text_files
 from spacy_dataless.io.formats import read_file

@@ -168,3 +168,7 @@ def test_a_folder_matches_its_label_however_its_accents_are_stored(saved, tmp_pa
     saved("cafe\u0301/1.txt", "a text")
     [(name,)] = gold(tmp_path, ["café", "tea"])
     assert LabelSet(["café", "tea"]).find(name) == "café"
+
+
+def test_the_labels_column_is_no_rival_for_the_text(saved):
+    assert batch_of(saved("a.csv", "note,team\nHot tea,drinks\n"), "Team").texts == ["Hot tea"]

@@ -97,11 +97,18 @@ def _worded(columns: Sequence[str], sample: Sample) -> dict[str, int]:
         return {"data.text": 0}
     if "data" in columns and not _TASK_FIELDS.isdisjoint(columns):
         values = {path: own for path, own in values.items() if path.startswith("data.")}
-    return {
-        path: sum(map(len, own))
+    values = {
+        path: own
         for path, own in values.items()
-        if _NEVER_TEXT.isdisjoint(_folded(path).split(".")) and any(map(has_words, own))
+        if _NEVER_TEXT.isdisjoint(_folded(path).split(".")) and any(map(_WORD.search, own))
     }
+    worded = {path: own for path, own in values.items() if any(map(has_words, own))}
+    # Single words, such as a status, are no likelier to be the texts than addresses are.
+    if worded and all(
+        text.isascii() and " " not in text for own in worded.values() for text in own
+    ):
+        worded = values
+    return {path: sum(map(len, own)) for path, own in worded.items()}
 
 
 def has_words(value: Any) -> bool:
@@ -157,6 +164,11 @@ def filled(row: Cells) -> int:
     return sum(1 for cell in row if to_cell(cell).strip())
 
 
+def is_comment(row: Cells) -> bool:
+    """Only in a table of several columns, since a lone text can start so too."""
+    return len(row) == 1 and str(row[0]).startswith("# ")
+
+
 def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
     """The position of the row that names the text column, if only a title can be above it."""
     widths: list[int] = []
@@ -186,7 +198,7 @@ def _all_titles(rows: Sequence[Cells]) -> bool:
 
 def _heads_table(rows: Sequence[Cells]) -> bool:
     """False for a line of a single column that happens to say "call, text, or write"."""
-    below = [len(row) == len(rows[0]) for row in rows[1:] if filled(row)]
+    below = [len(row) == len(rows[0]) for row in rows[1:] if filled(row) and not is_comment(row)]
     return 2 * sum(below) > len(below) or not (below or to_cell(rows[0][-1]).startswith(" "))
 
 

@@ -15,6 +15,7 @@ from spacy_dataless.io.batch import MAX_CHARACTERS, MAX_ROWS, Batch, Row
 from spacy_dataless.io.columns import (
     SAMPLE_ROWS,
     fit,
+    is_comment,
     likely_header,
     name_columns,
     named_header,
@@ -175,6 +176,8 @@ def _records(
             row = taken[0].rstrip("\r\n").split(layout.separator)
             reader = new_reader(feed(), strict=True)
         content = "".join(row)
+        if len(row) < width and is_comment(row) and taken[0][0] == "#":
+            content = ""
         # In a single column, "" is a row with an empty text.
         if number > layout.header_line and (content.strip() or (width, row) == (1, [""])):
             numbers.append(number)

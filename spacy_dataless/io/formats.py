@@ -36,6 +36,7 @@ _UNREAD = {
 }
 # Their lines are markup or code, and no texts.
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|rss|feed)\b", re.IGNORECASE)
+_MARKDOWN_TABLE = re.compile(rb"\s*\|[^\n]*\n *\| *:?--")
 _CODE_ENDINGS = (".xml", ".html", ".htm", ".js", ".yml", ".yaml", ".toml", ".sql", ".arff")
 
 _SIGNATURES = {b"x\x9c": ".spacy", b"PAR1\x15": ".parquet", b"PK\3\4": ".xlsx"}
@@ -87,6 +88,10 @@ def _reader(
     if wanted is None and (_MARKUP.match(start) or named in _CODE_ENDINGS):
         form = named[1:].upper() if named in _CODE_ENDINGS else "XML or HTML"
         raise DatalessError(f"{name} is {form}, which is not read. {_EXPORT}. {_AS_LINES}")
+    if wanted is None and _MARKDOWN_TABLE.match(start):
+        raise DatalessError(
+            f"{name} is a Markdown table, which is not read. {_EXPORT}. {_AS_LINES}"
+        )
     if kind == ".csv":
         return "table", read_csv(read_lines(blocks, name), name, wanted)
     if wanted is None and looks_like_table(start):

@@ -45,5 +45,6 @@ def looks_like_table(start: bytes) -> bool:
             continue
         widths = set(map(len, rows[:-1] if len(rows) > 2 else rows))  # The last may be cut.
         if len(rows) > 1 and len(widths) == 1 and sum(map(bool, rows[0])) > 1:
-            return separator == "\t" or all(map(_COLUMN_NAME.fullmatch, rows[0]))
+            is_prose = all(row[-1].startswith(" ") for row in rows[1:])
+            return separator == "\t" or (all(map(_COLUMN_NAME.fullmatch, rows[0])) and not is_prose)
     return False

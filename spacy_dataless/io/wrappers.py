@@ -14,6 +14,11 @@ _PAGING = re.compile(
     r"|total(_?(count|results))?|end_of_stream|result_count|@odata\..*",
     re.IGNORECASE,
 )
+# What an API says about its reply, in a word or two.
+_ENVELOPE = re.compile(
+    r"(.*\.)?(status|result|kind|type|object|message|msg|code|version|relation)|(meta|pag|links).*",
+    re.IGNORECASE,
+)
 
 
 def wrapped_list(
@@ -24,13 +29,18 @@ def wrapped_list(
     if not is_alone and not _is_page(values[0]):
         return None
     paths = list(dict.fromkeys(path for value in values for path in lists_in(value)))
-    own = {path: texts for path, texts in leaves(values).items() if not _within(path, paths)}
+    own = {path: texts for path, texts in leaves(values[:1]).items() if not _within(path, paths)}
     if locate(wanted or "text", list(own), [], file) or "data.text" in own:
         return None
     if wanted is not None and (holder := _within(wanted, paths)):
         return holder
-    own_texts = [text for texts in own.values() for text in texts]
-    if wanted is None and any(map(is_prose, own_texts)):
+    rivals = [
+        path
+        for path, texts in own.items()
+        if any(map(is_prose if _ENVELOPE.fullmatch(path) else has_words, texts))
+        and not _PAGING.fullmatch(path.rpartition(".")[2])
+    ]
+    if wanted is None and rivals and (not is_alone or "annotations" in paths):
         return None
     holders = {}
     for path in paths:
@@ -45,13 +55,13 @@ def wrapped_list(
             column = max(columns, key=lambda name: _letters(columns[name]), default=None)
             column = column if column and _letters(columns[column]) else None
         else:
-            column = "" if _letters(items) > _letters(own_texts) else None
+            column = "" if _letters(items) and not rivals else None
         if column is not None:
             holders[f"{path}.{column}".rstrip(".")] = path
-    if len(holders) > 1:
+    if holders and len(choices := [*holders, *(rivals if wanted is None else ())]) > 1:
         raise DatalessError(
-            f"{file} holds several lists that could be its rows. Name the texts of one with "
-            f"--text-column (text_column in Python and configs): {listed(list(holders))}."
+            f"{file} could have its texts in any of {listed(choices)}. Name one with "
+            "--text-column (text_column in Python and configs)."
         )
     if not holders and paths and not any(value_at(values[0], path) for path in paths):
         return paths[0] if _is_page(values[0]) else None  # A page without results.

@@ -108,6 +108,10 @@ def test_a_conversation_is_one_row_and_a_page_is_many(saved):
         ("a.xml", "<?xml version='1.0'?>\n<posts>\n<post>a</post>\n</posts>", "is XML"),
         ("export", "<!DOCTYPE html>\n<p>a</p>", "HTML"),
         ("a.js", "const posts = [\n{text: 'a'}\n]", "is JS"),
+        ("a.json", {"about": "broken", "notes": [{"body": A}]}, "'notes.body', 'about'"),
+        ("a.json", {"message": "It all went well", "hits": [{"body": "ok"}]}, "'hits.body'"),
+        ("a.jsonl", lines({"link": URL, "status": "open"}) * 2, "'link', 'status'"),
+        ("a.md", "| id | text |\n|---|---|\n| 1 | a |", "Markdown table"),
         ("a.yml", "- a\n- b", "is YML"),
         ("a.msg", "x", "Export it as .eml"),
         ("a.txt", f"spam\t{A}\nham\t{B}\n", "--text-column text.*header row"),
@@ -123,6 +127,7 @@ def test_doubt_is_refused_with_what_was_found(saved, name, content, message):
     [
         ("a.txt", f"id\tcomment\n1\t{A}\n2\t{B}\n"),
         ("export", f"id,comment\n1,{A}\n2,{B}\n"),
+        ("a.csv", f"# Made in May\ntext,id\n{A},1\n# Page 2\n{B},2\n# The end\n"),
         ("a.txt", f"text\n{A}\n{B}\n"),
         ("a.csv", f"id,text\n1,{A}\n\ufeffid,text\n2,{B}\n"),
         ("a.txt", f"__label__lift {A}\n{B} __label__money __label__shop\n"),
@@ -137,6 +142,7 @@ def test_lines_that_look_like_a_table_can_be_read_whole(saved):
     assert texts(saved("a.txt", "red,shoes\nblue,hats\n"), "text") == ["red,shoes", "blue,hats"]
     prose = ["Well, no", "Yes, do", "1,000 came"]
     assert texts(saved("a.txt", "\n".join(prose))) == prose
+    assert texts(saved("a.txt", "Yes,please\nWell, no")) == ["Yes,please", "Well, no"]
 
 
 SURVEY = [["StartDate", "Progress", "Q1"], ["Start Date", "Progress", "What went wrong?"]]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from spacy_dataless.building.distill import passages_of
 from spacy_dataless.building.pages import ArticleShard
+from spacy_dataless.building.passages import passages_of
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy, is_topical
 from spacy_dataless.features.foreign import noticing_other_languages
@@ -26,11 +26,9 @@ class CollectionRule:
     title_repeats: int = 3  # A word of a title or a redirect counts as so many of the text's.
     fewest_articles: int = 3  # A term in fewer is rare.
     most_rare_terms: int = 100_000  # Rare terms are kept if there are no more than this.
-    # The index's cache of spellings is warmed from the first words of the first shards.
+    # The first words of the first shards show which are common.
     early_words: int = 100_000
     early_shards: int = 8
-    most_forms: int = 120_000  # It holds the commonest,
-    capitalised_forms: int = 45_000  # and so many of them with a capital too.
 
 
 RULE = CollectionRule()
@@ -85,7 +83,7 @@ def count_shard(settings: ShardSettings, shard: ArticleShard) -> CountedShard:
         text_counts=counts[:articles],
         redirect_targets=_title_keys(redirect.target for redirect in pages.redirects),
         redirect_counts=counts[2 * articles :],
-        passages=list(passages_of(pages.articles)) if with_passages else [],
+        passages=[text for each in pages.articles if with_passages for text in passages_of(each)],
         early_words=vocabulary.lookup.stemmed[: RULE.early_words],
     )
 
@@ -156,7 +154,7 @@ class Collection:
             first_article += spilled.row_count
 
     def choose_terms(self, concepts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the terms to keep, and the number of concepts that has each."""
+        """Whether to keep each term, and the number of concepts that has it."""
         frequencies = np.zeros(len(self.terms), np.int64)
         in_own, prominent = np.zeros((2, len(self.terms)), bool)
         own = self._own[concepts]
@@ -172,12 +170,19 @@ class Collection:
             if np.count_nonzero(candidates & ~kept) <= RULE.most_rare_terms or not kept.any():
                 kept |= candidates
                 break
-        return np.flatnonzero(kept), frequencies[kept]
+        return kept, frequencies
+
+    def add_words(self, words: Iterable[str], policy: TermPolicy) -> np.ndarray:
+        """Give each word a term, if it can have concepts, and return the terms' ids."""
+        spellings: dict[str, str] = {}
+        for word in words:
+            is_plain = word.isalpha() or (len(word) == 1 and len(policy.words(word)) == 1)
+            if is_plain and is_topical(term := policy.term(word)):
+                spellings.setdefault(term, word)
+        return self.terms.add(list(spellings), list(spellings.values()))
 
     def common_words(self) -> list[str]:
-        words = [word for word, _ in self._words.most_common(RULE.most_forms)]
-        # Headlines capitalise what an encyclopaedia does not.
-        return words + [word.capitalize() for word in words[: RULE.capitalised_forms]]
+        return [word for word, _ in self._words.most_common()]
 
     def sample_passages(self, most: int) -> list[str]:
         stride = -(-self._passage_count // most)

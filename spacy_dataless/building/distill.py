@@ -4,68 +4,86 @@ Ridge regression maps passages' TF-IDF vectors to their embeddings, and pulls ea
 the embedding of its own word. The encoder is needed for the build alone.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.building.pages import Article
-from spacy_dataless.features.weighting import unit_vectors
-from spacy_dataless.index.encoder import Encoder
+from spacy_dataless.features.context import JOINER, NEGATED
+from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_vectors, weigh
+from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.progress import track
 from spacy_dataless.ranking import strongest
 
 
 @dataclass(frozen=True)
-class PassageRule:
-    words: int = 20  # A passage has so many,
-    fewest_words: int = 9  # or, at the end of an article, at least so many.
-    most_characters: int = 400  # For text without spaces.
-    stride: int = 160  # One starts every so many words,
-    leading_words: int = 1000  # among an article's first.
-    most: int = 400_000  # In all. They are sampled evenly.
-
-
-@dataclass(frozen=True)
 class DistillationRule:
     dimensions: int = 256  # The encoder's principal ones.
-    ridge: float = 2.0  # The pull toward the embedding of a term's own word.
+    ridge: float = 3.0  # The pull toward the embedding of a term's own word.
     iterations: int = 8  # Of conjugate gradients.
+    negation: float = 1.3  # Until passages show otherwise, it takes off this much of a word's tone.
     steps_per_deviation: int = 4  # The resolution of the int8 vectors.
+    sentence_terms: int = 8  # Passages with so many show how whole texts vary.
     # A term has as many neighbours as it has articles, within these bounds.
-    fewest_neighbours: int = 5
+    fewest_neighbours: int = 12
     most_neighbours: int = 300
 
 
-PASSAGES, RULE = PassageRule(), DistillationRule()
+RULE = DistillationRule()
+_TERMS_AT_ONCE, _SAMPLED_PASSAGES = 500, 50_000
 
 
-def passages_of(articles: Iterable[Article]) -> Iterator[str]:
-    for article in articles:
-        yield article.title
-        words = article.text.split(maxsplit=PASSAGES.leading_words)[: PASSAGES.leading_words]
-        for start in range(0, len(words) - PASSAGES.fewest_words + 1, PASSAGES.stride):
-            yield " ".join(words[start : start + PASSAGES.words])[: PASSAGES.most_characters]
+@dataclass(frozen=True)
+class Distillation:
+    """What the vectors learn from."""
+
+    embed: Callable[[Sequence[str]], np.ndarray]  # Centred on the texts that it is given.
+    passages: Sequence[str] = ()  # By default, some are cut from the articles.
+    # For each passage, how positive a sentiment model finds it, or NaN.
+    polarities: np.ndarray | None = None
+    common_words: Sequence[str] = ()  # Commonest first. They get terms though no article has them.
 
 
-_TERMS_AT_ONCE = 500
+def centred(embeddings: np.ndarray) -> np.ndarray:
+    return unit_vectors(embeddings - embeddings.mean(axis=0))
 
 
 def distil(
-    encoder: Encoder, passages: Sequence[str], weights: csr_array, words: Sequence[str]
-) -> np.ndarray:
-    """Terms x dimensions, as int8. `weights` holds the passages as passages x terms."""
-    encoder.trade_precision_for_speed()
-    targets, prior = encoder.encode(passages), encoder.encode([word.lower() for word in words])
-    targets -= targets.mean(axis=0)
-    axes = np.linalg.eigh(targets.T @ targets).eigenvectors[:, ::-1][:, : RULE.dimensions]
-    targets, prior = targets @ axes, (prior - prior.mean(axis=0)) @ axes
+    source: Distillation, vocabulary: Vocabulary, idf: np.ndarray, words: Sequence[str]
+) -> TermVectors:
+    """As int8. `words` spell the first terms, and the rest are the context terms."""
+    targets = source.embed(source.passages)
+    sample = targets[:: 1 + len(targets) // _SAMPLED_PASSAGES]
+    axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, ::-1][:, : RULE.dimensions]
+    targets = targets @ axes
+    terms, prior = list(vocabulary.ids), np.zeros((len(vocabulary), axes.shape[1]), np.float32)
+    prior[: len(words)] = source.embed(list(map(_readable, words))) @ axes
+    tone = None
+    if source.polarities is not None:
+        scored = ~np.isnan(source.polarities)
+        polarities = source.polarities[scored] - source.polarities[scored].mean()
+        tone = unit_vectors(polarities @ targets[scored]).astype(np.float32)
+        for term, word_tone in zip(terms, prior[: len(words)] @ tone, strict=False):
+            if (negated := vocabulary.ids.get(NEGATED + JOINER + term)) is not None:
+                prior[negated] = -RULE.negation * word_tone * tone
+    weights = weigh(vocabulary.count(source.passages), idf**TEXT_IDF_POWER)
     guess = weights @ prior
     scale = _ratio(np.vdot(guess, targets), np.vdot(guess, guess))
-    vectors = scale * prior + _ridge(weights, targets - scale * guess)
-    steps = _ratio(vectors * RULE.steps_per_deviation, vectors.std())
-    return np.rint(steps).clip(-127, 127).astype(np.int8)
+    targets -= scale * guess
+    vectors = scale * prior + _ridge(weights, targets)
+    steps = _ratio(vectors * RULE.steps_per_deviation, vectors[: len(words)].std())
+    sentences = np.flatnonzero(np.diff(weights.indptr) >= RULE.sentence_terms)[:_SAMPLED_PASSAGES]
+    spread = (weights[sentences] @ steps).std(axis=0) if len(sentences) > len(axes) else None
+    return TermVectors(terms, np.rint(steps).clip(-127, 127).astype(np.int8), spread, tone)
+
+
+def _readable(word: str) -> str:
+    """Encoders know few emoji, but they know the words in their names."""
+    is_sign = len(word) == 1 and not word.isalnum()
+    return (unicodedata.name(word, word) if is_sign else word).lower()
 
 
 class Neighbours:

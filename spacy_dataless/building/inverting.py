@@ -19,6 +19,8 @@ from spacy_dataless.storage.spill import Spill
 class PruningRule:
     concepts_per_term: int = 1000  # A term keeps its strongest.
     neighbour_weight: float = 0.55  # Of concepts that are near a term, beside those that use it.
+    # There, an article of so few terms has half the weight, or stubs would lead every list.
+    stub_terms: int = 70
 
 
 RULE = PruningRule()
@@ -44,6 +46,9 @@ def invert(
     mass = np.zeros(len(frequencies))
     concept_count = 0
     for weights in articles:
+        if neighbours is not None:
+            lengths = np.diff(weights.indptr)
+            weights.data *= (lengths / (lengths + RULE.stub_terms)).repeat(lengths)
         by_term = weights.tocsc()
         entries = np.empty(by_term.nnz, _ENTRY)
         entries["term"] = np.repeat(np.arange(len(mass), dtype=np.int32), np.diff(by_term.indptr))
@@ -55,18 +60,17 @@ def invert(
         concept_count += weights.shape[0]
 
     tasks = (
-        (bucket.read(), concept_count, neighbours and neighbours(*block))
+        (bucket.read(), block, concept_count, neighbours and neighbours(*block))
         for bucket, block in zip(buckets, blocks, strict=True)
     )
     pruned = track(workers.map(_encode_block, tasks), "Pruning", unit="blocks", total=len(blocks))
     return _joined(pruned, spill), (mass / mass.sum()).astype(np.float32)
 
 
-def _encode_block(block: tuple[np.ndarray, int, csr_array | None]) -> Postings:
-    entries, concept_count, neighbours = block
-    terms = entries["term"] - entries["term"].min()
-    content = (entries["weight"], (terms, entries["concept"]))
-    matrix = _pruned(csr_array(content, shape=(terms.max() + 1, concept_count)))
+def _encode_block(block: tuple[np.ndarray, tuple[int, int], int, csr_array | None]) -> Postings:
+    entries, (first, last), concept_count, neighbours = block
+    content = (entries["weight"], (entries["term"] - first, entries["concept"]))
+    matrix = _pruned(csr_array(content, shape=(last - first, concept_count)))
     if neighbours is not None:
         # Neighbours sharpen a row's peak, so the root can afford to flatten the rest.
         matrix = _pruned(unit_rows(matrix.sqrt()) + RULE.neighbour_weight * unit_rows(neighbours))

@@ -4,7 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,9 @@ import Stemmer
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features import english, languages
 from spacy_dataless.features.words import Words, encoded, find_words, listed
+from spacy_dataless.kernel import inflections
 from spacy_dataless.kernel.terms import LONGEST_WORD
+from spacy_dataless.kernel.words import READS_SIGNS, SIGNS, SKIPS_ADDRESSES
 
 STOP_MARK = "_"
 
@@ -26,6 +28,7 @@ _IDENTIFIER = re.compile(
     """,
     re.VERBOSE,
 )
+_SPACED_SETS = ("foreign_words", "negating_terms", "contrasting_terms")
 _SILENT = dict.fromkeys(map(ord, "-\u00ad\u200c\u200d"))
 _TURKIC_CAPITALS = {ord("I"): "ı", ord("İ"): "i"}
 
@@ -39,7 +42,10 @@ class TermPolicy:
     stop_words: frozenset[str]
     acronyms: frozenset[str]  # Kept when in capitals, though they spell a stop word.
     segmenter: str | None  # For languages written without spaces.
-    # The rest is off in an index, and in any model of format 1.
+    # The rest is off in format 1. An index with term vectors has the first three.
+    reads_signs: bool = False  # Emoji, and signs such as ? and $, are words.
+    negating_terms: frozenset[str] = frozenset()  # The next few words are negated,
+    contrasting_terms: frozenset[str] = frozenset()  # up to one of these.
     skips_addresses: bool = False  # Mail and web addresses, and @names, hold no words.
     foreign_words: frozenset[str] = frozenset()  # These show that a text is in another language.
     latin_only: bool = False  # So does any word in another script.
@@ -55,12 +61,23 @@ class TermPolicy:
             segmenter=languages.choose_segmenter(lang, segmenter),
         )
 
+    def with_context(self) -> "TermPolicy":
+        """For an index that learns what signs and negations mean."""
+        if self.lang != "en":
+            return replace(self, reads_signs=True)
+        return replace(
+            self,
+            reads_signs=True,
+            negating_terms=frozenset(map(self.term, english.NEGATING_WORDS.split())),
+            contrasting_terms=frozenset(map(self.term, english.CONTRASTING_WORDS.split())),
+        )
+
     def to_json(self) -> dict[str, Any]:
         optional = {
             "skips_addresses": self.skips_addresses,
-            "foreign_words": " ".join(sorted(self.foreign_words)),
             "latin_only": self.latin_only,
-        }
+            "reads_signs": self.reads_signs,
+        } | {name: " ".join(sorted(getattr(self, name))) for name in _SPACED_SETS}
         return {
             "lang": self.lang,
             "stemmer": self.stemmer,
@@ -72,14 +89,15 @@ class TermPolicy:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "TermPolicy":
         sets = {key: frozenset(saved[key]) for key in ("stop_words", "acronyms")}
-        sets["foreign_words"] = frozenset(saved.get("foreign_words", "").split())
+        sets |= {name: frozenset(saved.get(name, "").split()) for name in _SPACED_SETS}
         return cls(**{**saved, **sets})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TermPolicy.from_json, (self.to_json(),)
 
     def find_words(self, text: np.ndarray) -> Words:
-        return find_words(text, self.lang, self.segmenter, self.skips_addresses)
+        options = SKIPS_ADDRESSES * self.skips_addresses | READS_SIGNS * self.reads_signs
+        return find_words(text, self.lang, self.segmenter, options)
 
     def words(self, text: str) -> list[tuple[int, str]]:
         """Each word with its offset."""
@@ -94,12 +112,16 @@ class TermPolicy:
         """An ASCII word that ends in no such letter is its own term in lower case, or irregular."""
         if self.lang in languages.TURKIC:
             return None
-        by_stemmer = {None: "", "english": english.LAST_LETTERS}
+        by_stemmer = {
+            None: "",
+            "english": english.SNOWBALL_LAST_LETTERS,
+            english.STEMMER: inflections.LAST_LETTERS,
+        }
         return by_stemmer.get(self.stemmer, string.ascii_lowercase)
 
     @property
     def irregular_words(self) -> frozenset[str]:
-        return self.stop_words | english.NEGATIONS
+        return self.stop_words.union(english.IRREGULAR)
 
     @cached_property
     def term(self) -> Callable[[str], str]:
@@ -111,6 +133,8 @@ class TermPolicy:
         def term(word: str) -> str:
             if word.isascii() and word.isalpha() and folds_plainly:
                 folded = word.lower()
+            elif word in SIGNS:
+                return STOP_MARK + word
             else:
                 if not word.isalnum():
                     word = word[:1] + word[1:].replace(".", "").translate(_SILENT)
@@ -130,6 +154,8 @@ class TermPolicy:
 def _stemmer(name: str | None) -> Callable[[str], str]:
     if name is None:
         return str
+    if name == english.STEMMER:
+        return english.stem
     try:
         snowball = Stemmer.Stemmer(name, 0).stemWord
     except KeyError:
@@ -137,7 +163,7 @@ def _stemmer(name: str | None) -> Callable[[str], str]:
             f"The installed PyStemmer has no {name} stemmer. Run: pip install --upgrade pystemmer"
         ) from None
     if name == "english":
-        return english.inflection_stemmer(snowball)
+        return english.restrained_snowball(snowball)
     return lambda word: snowball(word) or word
 
 

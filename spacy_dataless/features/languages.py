@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import regex
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features import english
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 STEMMERS = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german",
-    "el": "greek", "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian",
+    "el": "greek", "en": english.STEMMER, "eo": "esperanto", "es": "spanish", "et": "estonian",
     "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish",
     "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian",
     "lt": "lithuanian", "nb": "norwegian", "ne": "nepali", "nl": "dutch", "nn": "norwegian",
@@ -41,11 +42,6 @@ _MORE_STOP_WORDS = {
     "fr": "c d j l m n qu s t jusqu lorsqu puisqu",
     "it": "all c d dall dell l nell sull",
 }
-# spaCy lists these, but they often name a topic or an intent.
-_NOT_STOP_WORDS = {
-    "en": "amount back bottom call cannot down due empty front full get mine move name not off out "
-    "part serious show side top up why"
-}
 
 _LONGEST_UNSPACED_WORD = 8  # In letters. A longer run is most likely a clause.
 # Japanese segmentation refuses long input.
@@ -66,7 +62,7 @@ def code_and_stop_words(lang: str) -> tuple[str, set[str]]:
         return code, set()
     code = language.lang or code
     stop_words = {*language.Defaults.stop_words, *_MORE_STOP_WORDS.get(code, "").split()}
-    return code, stop_words.difference(_NOT_STOP_WORDS.get(code, "").split())
+    return code, stop_words.difference(english.NEGATIONS, ["not"]) if code == "en" else stop_words
 
 
 def choose_segmenter(lang: str, wanted: str | None) -> str | None:

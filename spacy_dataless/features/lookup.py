@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features import stem_filter
+from spacy_dataless.features import english, stem_filter
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.words import Words
 from spacy_dataless.kernel import terms as kernel
@@ -16,10 +16,12 @@ from spacy_dataless.kernel.hashing import (
     empty_table,
     exact_table,
     keys_of,
+    keys_of_lines,
     put_all,
     values_of,
 )
 from spacy_dataless.kernel.terms import ASK, FOREIGN_WORD, OWN_WORD, TERM_SHIFT
+from spacy_dataless.kernel.words import SIGNS
 from spacy_dataless.storage.bundle import Bundle
 
 HASH_MARK = "#"
@@ -73,12 +75,13 @@ class TermLookup:
             )
             self._remember(irregular, np.full(len(irregular), ASK))
         if not grows:  # Every text has stop words, so they are worth knowing from the start.
-            common = sorted(policy.irregular_words)
+            common = sorted(policy.irregular_words.union(SIGNS))
             common += [word.title() for word in common]
             self._remember(keys_of(common), self._codes(common, np.zeros(0)))
         needs_every_word = grows or places or policy.foreign_words
         stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
-        rules = np.array([_changed_endings(policy), grows, stems.reach], np.int64)
+        stems_itself = policy.stemmer == english.STEMMER
+        rules = np.array([_changed_endings(policy), grows, stems.reach, stems_itself], np.int64)
         self._tables = (
             self._forms,
             self._terms,
@@ -91,7 +94,8 @@ class TermLookup:
     def __call__(self, words: Words) -> None:
         """Fill in the words' codes."""
         keys = np.empty(len(words.rows), np.uint64)
-        if absent := kernel.look_up(*words, keys, *self._tables):
+        scratch = np.empty(2 * kernel.LONGEST_WORD, np.uint8)
+        if absent := kernel.look_up(*words, keys, *self._tables, scratch):
             are_parts = np.empty(absent, np.int64)
             lines = np.empty(3 * len(words.text), np.uint8)
             count, size = kernel.gather_absent(*words, keys, empty_table(absent), are_parts, lines)
@@ -103,6 +107,10 @@ class TermLookup:
                 slice(count) if self._spellings is None else (are_parts[:count] == 0).nonzero()[0]
             )
             self._remember(keys[kept], codes[kept])
+
+    def ids_in(self, lines: str) -> np.ndarray:
+        """The id of the term on each line, among those that were given; or -1."""
+        return values_of(self._terms, keys_of_lines(lines))
 
     def find(self, terms: list[str]) -> list[int]:
         """Each term's id, or -1."""
@@ -120,6 +128,7 @@ class TermLookup:
         codes = self._ids_of(terms) + 1 << TERM_SHIFT
         if foreign:
             is_own = np.fromiter(map(str.startswith, terms, repeat(STOP_MARK)), bool, len(terms))
+            is_own &= np.fromiter(map(str.isalnum, words), bool, len(words))  # Not a sign.
             is_foreign = np.fromiter(map(foreign.__contains__, words), bool, len(words))
             codes |= np.where(is_own, OWN_WORD, FOREIGN_WORD * is_foreign)
         return codes

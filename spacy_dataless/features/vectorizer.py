@@ -10,12 +10,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.features.analyzer import TermPolicy
+from spacy_dataless.features.context import Context
 from spacy_dataless.features.lookup import KnownForms, TermLookup
 from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.grouping import grouped
-from spacy_dataless.kernel.hashing import exact_table, keys_of
+from spacy_dataless.kernel.hashing import exact_table, keys_of, pair_keys
 from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
-from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, START
+from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, SECOND, START
 
 CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
 _PAIR = re.compile(r"(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?")
@@ -39,8 +40,8 @@ class Vocabulary:
     """Numbered terms. Other terms are skipped, or numbered as they come if it `grows`.
 
     A name that is not among the first `core` terms (by default, all those given) also counts
-    as those of its parts that are. Words within a shingle of `boilerplate` are skipped. `forms`
-    only save time.
+    as those of its parts that are. With a table of `slips`, words also count as their second
+    terms. Words within a shingle of `boilerplate` are skipped. `forms` only save time.
     """
 
     def __init__(
@@ -52,8 +53,9 @@ class Vocabulary:
         grows: bool = False,
         forms: KnownForms | None = None,
         boilerplate: np.ndarray | None = None,
+        slips: np.ndarray | None = None,
     ) -> None:
-        self.policy, self.forms, self.boilerplate = policy, forms, boilerplate
+        self.policy, self.forms, self.boilerplate, self.slips = policy, forms, boilerplate, slips
         self.ids = dict(zip(terms, range(len(terms)), strict=True))
         self.core = len(terms) if core is None else core
         # For each term that was added by growing, the word in which it first came.
@@ -65,15 +67,15 @@ class Vocabulary:
 
     def __reduce__(self) -> tuple[Any, ...]:
         options: dict[str, Any] = {"core": self.core, "grows": self._grows, "forms": self.forms}
-        restore = partial(Vocabulary, boilerplate=self.boilerplate, **options)
+        restore = partial(Vocabulary, boilerplate=self.boilerplate, slips=self.slips, **options)
         return restore, (self.policy, list(self.ids))
 
     def extended(
         self, terms: Iterable[str] = (), *, policy: TermPolicy | None = None, **changes: Any
     ) -> "Vocabulary":
         """A new vocabulary, with these terms after this one's."""
-        options = {"forms": self.forms, "boilerplate": self.boilerplate, **changes}
-        return Vocabulary(policy or self.policy, [*self.ids, *terms], **options)
+        options = {"forms": self.forms, "boilerplate": self.boilerplate, "slips": self.slips}
+        return Vocabulary(policy or self.policy, [*self.ids, *terms], **options | changes)
 
     @cached_property
     def lookup(self) -> TermLookup:
@@ -93,6 +95,8 @@ class Vocabulary:
         if self.boilerplate is not None:
             words = self._own_words(words)
         self.lookup(words)
+        if self._context is not None:
+            self._context(words)
         if self._pairs is not None:
             from spacy_dataless.kernel.phrases import join_pairs
 
@@ -100,10 +104,10 @@ class Vocabulary:
         return words
 
     def count_words(self, words: Words, text_count: int) -> Counts:
-        size = len(words.rows)
+        size = 2 * len(words.rows)
         offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
         counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
-        slots = np.zeros(2 << (size + 32).bit_length(), np.int32)
+        slots = np.zeros(1 << (size + 64).bit_length(), np.int32)
         kinds = OTHER_SCRIPT * self.policy.latin_only
         size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
         return Counts(offsets, ids[:size], counts[:size], foreign)
@@ -128,13 +132,20 @@ class Vocabulary:
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
     def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """Each counted word as (start, end, term id). A name's parts have the name's place."""
+        """Each counted term as (start, end, id). A name's parts have the name's place.
+
+        A pair covers both its words, and a negated word reaches back to the negation.
+        """
         words = self.read(encoded([text]))
         if self.count_words(words, 1).foreign[0]:
             return iter(())
         terms = (words.rows[:, CODE] >> TERM_SHIFT) - 1
-        counted = terms >= 0
-        starts, ends = words.character_spans()[words.wholes()[counted]].T.tolist()
+        firsts = lasts = words.wholes()
+        if self._context is not None:
+            firsts = np.concatenate([lasts, self._context.first_rows(words)])
+            lasts, terms = np.tile(lasts, 2), np.concatenate([terms, words.rows[:, SECOND]])
+        spans, counted = words.character_spans(), terms >= 0
+        starts, ends = spans[firsts[counted], 0].tolist(), spans[lasts[counted], 1].tolist()
         return zip(starts, ends, terms[counted].tolist(), strict=True)
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
@@ -157,6 +168,12 @@ class Vocabulary:
         return Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
 
     @cached_property
+    def _context(self) -> Context | None:
+        if self.slips is None:
+            return None
+        return Context(self.policy, self.ids, self.core, self.lookup, self.slips)
+
+    @cached_property
     def _shingles(self) -> np.ndarray:
         assert self.boilerplate is not None
         return exact_table(self.boilerplate, 0)
@@ -166,8 +183,6 @@ class Vocabulary:
         # By the brackets, since folding turns a few ligatures into words with spaces.
         if not (pairs := [_PAIR.fullmatch(term) for term in self.ids if "[" in term]):
             return None
-        from spacy_dataless.kernel.phrases import pair_key
-
         ids, found = self.ids, list(filter(None, pairs))
-        keys = np.array([pair_key(ids[pair[2]], ids[pair[3]]) for pair in found], np.uint64)
+        keys = pair_keys(np.array([ids[term] for pair in found for term in pair.group(2, 3)]))
         return exact_table(keys, np.array([2 * ids[pair[0]] + (not pair[1]) for pair in found]))

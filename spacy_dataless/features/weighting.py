@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+TEXT_IDF_POWER = 0.5  # For the labels-only table, and the term vectors that it is made from.
+
 
 def term_weights(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
     return (1 + np.log(counts)) * idf

@@ -59,11 +59,9 @@ def decoded(text: np.ndarray) -> list[str]:
     return list(map(bytes.decode, text.tobytes().split(TEXT_BREAK)[:-1]))
 
 
-def find_words(
-    text: np.ndarray, lang: str, segmenter: str | None, skips_addresses: bool = False
-) -> Words:
-    rows = np.empty((len(text), 4), np.int32)
-    rows = rows[: kernel.find_words(text, _CLASSES, skips_addresses, rows)]
+def find_words(text: np.ndarray, lang: str, segmenter: str | None, options: int) -> Words:
+    rows = np.empty((len(text), len(kernel.COLUMNS)), np.int32)
+    rows = rows[: kernel.find_words(text, _CLASSES, options, rows)]
     if segmenter is None:
         return Words(text, rows)
     pieces: list[bytes] = []
@@ -72,7 +70,7 @@ def find_words(
         pieces += whole[done:start], _segmented(whole[start:end], lang, segmenter)
         done = end
     parted = np.frombuffer(b"".join([*pieces, whole[done:]]), np.uint8)
-    return find_words(parted, lang, None, skips_addresses)
+    return find_words(parted, lang, None, options)
 
 
 def listed(text: str, words: Words, parts: bool) -> list[tuple[int, str]]:

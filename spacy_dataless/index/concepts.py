@@ -1,6 +1,7 @@
 """The concept index: for each term, its weight in the articles that use it most."""
 
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -12,14 +13,16 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.features.weighting import unit_vectors, weigh
+from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_vectors, weigh
 from spacy_dataless.index.postings import Postings
+from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
 
 KIND = "concept index"
 BUNDLED = Path(__file__).parent / "data"
 
+_WEIGHT_POWER = 0.7
 _DENSE_CELLS = 1 << 19
 _in_use: WeakValueDictionary[str, "ConceptIndex"] = WeakValueDictionary()
 
@@ -32,8 +35,8 @@ def index_bundle(
     idf: np.ndarray,
     mass: np.ndarray,
     postings: Postings,
-    vectors: np.ndarray | None,
     forms: KnownForms,
+    of_vectors: dict[str, Part],
 ) -> Bundle:
     parts: dict[str, Part] = {
         "terms": terms,
@@ -43,10 +46,17 @@ def index_bundle(
         "mass": mass,
     }
     parts |= {name: getattr(postings, name) for name in ("offsets", "gaps", "steps", "peaks")}
-    parts |= forms.parts()
-    if vectors is not None:
-        parts["vectors"] = vectors
+    parts |= forms.parts() | of_vectors
     return Bundle(KIND, {"policy": policy.to_json(), "concepts": len(titles)}, parts)
+
+
+def vector_parts(
+    vectors: TermVectors, context: list[str], context_idf: np.ndarray, slips: np.ndarray
+) -> dict[str, Part]:
+    optional = {"spread": vectors.spread, "tone": vectors.tone}
+    parts: dict[str, Part] = {"vectors": vectors.matrix, "slips": slips}
+    parts |= {"context-terms": context, "context-idf": context_idf}
+    return parts | {name: part for name, part in optional.items() if part is not None}
 
 
 class ConceptIndex:
@@ -56,7 +66,10 @@ class ConceptIndex:
         self.policy = TermPolicy.from_json(bundle.settings["policy"])
         self.idf = bundle.array("idf")
         self.mass = bundle.array("mass")  # Each term's share of all weight in the articles.
-        self.vectors = bundle.array("vectors") if "vectors" in bundle.parts else None
+        self.slips, self.forms = bundle.optional("slips"), KnownForms.among(bundle)
+        # Context terms come last. They have vectors and no concepts, and are no evidence.
+        context_idf = bundle.optional("context-idf")
+        self.all_idf = self.idf if context_idf is None else np.concatenate([self.idf, context_idf])
         offsets, gaps, steps, peaks = map(bundle.array, ("offsets", "gaps", "steps", "peaks"))
         self.postings = Postings(offsets, gaps, steps, peaks, bundle.settings["concepts"])
 
@@ -99,7 +112,18 @@ class ConceptIndex:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.policy, self.terms, forms=KnownForms.among(self.bundle))
+        """The terms that have concepts."""
+        return Vocabulary(self.policy, self.terms, forms=self.forms)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Of all terms, the context terms too."""
+        return dict(zip([*self.terms, *self.bundle.parts.get("context-terms", ())], count()))
+
+    @cached_property
+    def vectors(self) -> TermVectors | None:
+        matrix, spread, tone = map(self.bundle.optional, ("vectors", "spread", "tone"))
+        return None if matrix is None else TermVectors(list(self.ids), matrix, spread, tone)
 
     def require_language(self, lang: str) -> None:
         if lang not in (self.policy.lang, "xx", "mul"):
@@ -112,7 +136,9 @@ class ConceptIndex:
     def top_concepts(self, counts: csr_array, top_k: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each row of term counts, the ids and unit-length weights of its top concepts."""
         found = []
-        texts = weigh(counts, self.idf)
+        # With neighbours in the rows, rare terms and the peaks that they raise count for less.
+        idf_power, power = (1, 1) if self.slips is None else (TEXT_IDF_POWER, _WEIGHT_POWER)
+        texts = weigh(counts, self.idf**idf_power)
         step = max(1, _DENSE_CELLS // self.postings.concept_count)
         rows_of = self.postings.reader(texts.nnz)
         for start in range(0, texts.shape[0], step):
@@ -122,7 +148,7 @@ class ConceptIndex:
                 rows_of(texts.indices[span]), texts.data[span], offsets - offsets[0]
             ):
                 ids = strongest(weights, top_k)
-                found.append((ids.astype(np.int32), unit_vectors(weights[ids])))
+                found.append((ids.astype(np.int32), unit_vectors(weights[ids] ** power)))
         return found
 
 

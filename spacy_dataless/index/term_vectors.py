@@ -25,6 +25,8 @@ _SAMPLE = 2000
 class TermVectors:
     terms: Sequence[str]
     matrix: np.ndarray  # terms x dimensions, of any number type
+    spread: np.ndarray | None = None  # For each dimension, how much whole texts vary in it.
+    tone: np.ndarray | None = None  # The direction from negative to positive, of unit length.
 
     @classmethod
     def of_pipeline(
@@ -73,8 +75,9 @@ class TermVectors:
 
     @cached_property
     def deviation(self) -> float:
-        """The typical size of one coordinate."""
-        return float(self.matrix[:: 1 + len(self.matrix) // _SAMPLE].std()) or 1.0
+        """The typical size of one coordinate. Pairs come last, and are smaller than words."""
+        words = self.matrix[: 1 + len(self.matrix) // 2]
+        return float(words[:: 1 + len(words) // _SAMPLE].std()) or 1.0
 
 
 def _word_for_each_term(words: Iterable[str], policy: TermPolicy) -> dict[str, str]:

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.features.words import encoded
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.rendering import excerpt, render
+from spacy_dataless.insight.spans import without_overlaps
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, Fields
 from spacy_dataless.models.decision import Decision
@@ -24,6 +27,9 @@ class ConceptRule:
     context_power: int = 4  # How strongly the other terms choose among a term's concepts.
     topic_weight: float = 1.0  # The most that the label's own words add to a concept's context.
     shown: int = 6
+    # Of so many times as many, those are shown whose titles have this cosine with the words.
+    candidates_each: int = 4
+    least_nearness: float = 0.3
 
 
 RULE = ConceptRule()
@@ -124,8 +130,23 @@ def concepts_behind(
     found = np.concatenate(ids)
     sums = np.bincount(found, np.concatenate(parts))
     ahead = np.flatnonzero(sums > 0)
-    titles = index.titles
-    return [Concept(titles[ahead[at]], float(sums[ahead[at]])) for at in ranked(sums[ahead], count)]
+    best = ahead[ranked(sums[ahead], RULE.candidates_each * count)]
+    concepts = [Concept(index.titles[at], float(sums[at])) for at in best]
+    side = strongest(shares, RULE.terms_a_side)
+    return list(compress(concepts, _are_about(index, concepts, terms[side], shares[side])))[:count]
+
+
+def _are_about(
+    index: ConceptIndex, concepts: list[Concept], terms: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """Whether each title is near the terms together, or near one of the weightiest."""
+    if index.vectors is None or not concepts:
+        return np.ones(len(concepts), bool)
+    own = unit_vectors(index.vectors.matrix[terms].astype(np.float32))
+    words = np.vstack([unit_vectors(shares @ own), own[shares >= shares.max() / 2]])
+    titles = index.vocabulary.count([concept.title for concept in concepts])
+    cosines = unit_vectors(index.vectors.sums(titles)) @ words.T
+    return cosines.max(axis=1) >= RULE.least_nearness
 
 
 _FAINTEST_MARK = 0.08
@@ -279,7 +300,7 @@ class _WeightedField:
         self._weighted, self._lengths = table.shares(table.vocabulary.count(self._texts))
 
     def has_evidence(self, row: int) -> bool:
-        return bool((self._weighted.indices[self._span(row)] < self._table.evidence_terms).any())
+        return bool(self._table.is_evidence[self._weighted.indices[self._span(row)]].any())
 
     def divide(self, row: int, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Word]]:
         """The text's terms, their shares, and those shares spread evenly over their words."""
@@ -293,7 +314,8 @@ class _WeightedField:
         of_span: dict[tuple[int, int], float] = {}
         for start, end, term in located:
             of_span[start, end] = of_span.get((start, end), 0) + of_term[term] / times[term]
-        words = [Word(text[a:b], a, b, share, self._field) for (a, b), share in of_span.items()]
+        apart = without_overlaps(of_span).items()
+        words = [Word(text[a:b], a, b, share, self._field) for (a, b), share in apart]
         return terms, shares, words
 
     def _span(self, row: int) -> slice:

@@ -43,6 +43,7 @@ def word_profiles(table: Table, index: ConceptIndex | None) -> csr_array:
         commonness[: len(index.mass)] = (
             index.mass / np.median(index.mass)
         ) ** RULE.commonness_power
+        commonness[len(index.mass) : len(index.all_idf)] = 0  # Pairs only repeat their words.
     terms, values = [], []
     for span in _spans(table.class_count, "Reading labels"):
         for column in np.multiply(table.rows(slice(None), span).T, commonness, order="C"):

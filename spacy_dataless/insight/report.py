@@ -111,7 +111,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     for owner, span in enumerate(map(slice, sums.indptr[:-1], sums.indptr[1:])):
         rows = table.rows(sums.indices[span])
         sums.data[span] *= rows[:, owner] - rows.mean(axis=1) * (table.class_count > 1)
-    sums.data[sums.indices >= table.evidence_terms] = 0
+    sums.data[~table.is_evidence[sums.indices]] = 0
     best = meaning.top_columns(sums, _WORDS)
     spelled = spellings(table.vocabulary.policy, texts, counts, {t for own in best for t in own})
     # By id, since the table holds the corpus's own words only as hashes.

@@ -1,4 +1,4 @@
-"""How the loops are compiled, and the two machine instructions that Python cannot spell."""
+"""How the loops are compiled, and the machine instructions that Python cannot spell."""
 
 import hashlib
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 # Without reference counting (`_nrt`), passing an array to a helper costs nothing.
@@ -60,6 +61,21 @@ def trailing_zeros(context: Any, number: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), emit
+
+
+@intrinsic
+def prefetch(context: Any, rows: Any, row: Any) -> Any:
+    """Start fetching a row that will soon be read."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, values[0])
+        offset = builder.mul(values[1], builder.extract_value(array.strides, 0))
+        address = builder.gep(builder.bitcast(array.data, ir.IntType(8).as_pointer()), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(ir.IntType(32), (0, 3, 1))])
+
+    return types.void(rows, types.int64), emit
 
 
 _SOURCES = hashlib.blake2b(

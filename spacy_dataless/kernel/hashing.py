@@ -30,6 +30,12 @@ def mixed(key: np.uint64) -> np.uint64:
 
 
 @helper
+def pair_key(first: int, second: int) -> np.uint64:
+    """The key of two terms' ids, of which the first may be -1."""
+    return mixed(uint64(first + 1 << 32 | second) * _MULTIPLIER)
+
+
+@helper
 def word_key(text: np.ndarray, start: int, end: int, folding: int) -> np.uint64:
     """MurmurHash64A with the seed 1. Saved files hold these keys, so it can never change."""
     key = uint64(1) ^ uint64(end - start) * _MULTIPLIER
@@ -71,6 +77,15 @@ def value_at_once(table: np.ndarray, key: np.uint64) -> int:
 
 
 @helper
+def value_seldom_there(table: np.ndarray, key: np.uint64) -> int:
+    """From an exact table, with one branch that is rarely taken."""
+    mask, value = uint64(len(table) - 1), value_at_once(table, key)
+    if (value == ABSENT) & (table[key & mask] != 0) & (table[key + uint64(1) & mask] != 0):
+        return value_of(table, key, int64(EXACT_PROBES))
+    return value
+
+
+@helper
 def put(table: np.ndarray, key: np.uint64, value: int, probes: int) -> None:
     table[slot_of(table, key, probes)] = key & ~_VALUE | uint64(value)
 
@@ -106,8 +121,25 @@ def _line_keys(text: np.ndarray, keys: np.ndarray) -> None:
 
 
 def keys_of(words: Sequence[str]) -> np.ndarray:
-    keys = np.empty(len(words), np.uint64)
-    _line_keys(np.frombuffer("\n".join(words).encode() + b"\n" + PADDING, np.uint8), keys)
+    return keys_of_lines("\n".join(words))[: len(words)]
+
+
+def keys_of_lines(lines: str) -> np.ndarray:
+    keys = np.empty(lines.count("\n") + 1, np.uint64)
+    _line_keys(np.frombuffer(lines.encode() + b"\n" + PADDING, np.uint8), keys)
+    return keys
+
+
+@compiled(given(int64), filled(uint64))
+def _pair_keys(ids: np.ndarray, keys: np.ndarray) -> None:
+    for at in range(len(keys)):
+        keys[at] = pair_key(ids[2 * at], ids[2 * at + 1])
+
+
+def pair_keys(ids: np.ndarray) -> np.ndarray:
+    """Of the first two ids, the next two, and so on."""
+    keys = np.empty(len(ids) // 2, np.uint64)
+    _pair_keys(ids, keys)
     return keys
 
 

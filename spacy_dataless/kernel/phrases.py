@@ -10,6 +10,7 @@ from spacy_dataless.kernel.hashing import (
     LOWER_CASE,
     keys_of,
     mixed,
+    pair_key,
     value_of,
     word_key,
 )
@@ -21,11 +22,6 @@ _SALTS = (
     (keys_of([str(n) for n in range(2 * HASHES)]) | np.uint64(1)).astype(np.uint32).reshape(2, -1)
 )
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
-
-
-@compiled(int64, int64)
-def pair_key(first: int, second: int) -> np.uint64:
-    return mixed(uint64(first + 1 << 32 | second) * _PRIME)
 
 
 @compiled(filled(int32, 2), given(uint64))

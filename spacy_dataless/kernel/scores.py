@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import boolean, float32, float64, int32, int64, uint64
 
-from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper, prefetch
 
 NO_LABEL = -1
 SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
@@ -20,6 +20,7 @@ _GRID = 1e10
 _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
 _SERIES = np.array([1 / math.factorial(power) for power in range(8, -1, -1)])
 _HALVINGS = 10
+_AHEAD = 12  # Terms. Most rows are far from the processor's cache.
 
 
 @compiled(
@@ -30,7 +31,7 @@ _HALVINGS = 10
     given(float32, 2),
     given(float64),
     given(float32, 2),
-    int64,
+    given(boolean),
     filled(float64),
     filled(float64, 2),
     filled(boolean),
@@ -44,7 +45,7 @@ def sum_rows(
     rows: np.ndarray,
     bias: np.ndarray,
     sketch: np.ndarray,
-    evidence_terms: int,
+    is_evidence: np.ndarray,
     dense: np.ndarray,
     raw: np.ndarray,
     evidence: np.ndarray,
@@ -57,11 +58,14 @@ def sum_rows(
         for column in range(len(dense)):
             dense[column] = 0
         for at in range(offsets[text], offsets[text + 1]):
+            coming = int64(ids[uint64(min(at + _AHEAD, len(ids) - 1))])
+            prefetch(rows, coming)
+            prefetch(sketch, coming)
             term, count = uint64(ids[uint64(at)]), counts[uint64(at)]
             times = _LOG_COUNTS[uint64(count)] if count < 256 else float32(1 + math.log(count))
             value = float64(times * weights[term])
             squares += value * value
-            has_evidence |= int64(term) < evidence_terms
+            has_evidence |= is_evidence[term]
             for column in range(len(bias)):
                 raw[text, column] += value * rows[term, column]
             for column in range(len(dense)):

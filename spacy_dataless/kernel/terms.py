@@ -1,7 +1,8 @@
 """From words to terms, and from terms to counts.
 
 A word's code is its term's id plus one (0 for none), above two bits that say whose language the
-word is common in. Only stemming is left to Python, once for each spelling that could matter.
+word is common in. Other stemmers than the English one, and folding beyond ASCII, are left to
+Python, once for each spelling that could matter.
 """
 
 import numpy as np
@@ -19,6 +20,7 @@ from spacy_dataless.kernel.hashing import (
     value_of,
     word_key,
 )
+from spacy_dataless.kernel.inflections import stem_in_place
 from spacy_dataless.kernel.words import (
     CODE,
     END,
@@ -26,6 +28,7 @@ from spacy_dataless.kernel.words import (
     KIND,
     PART,
     PLAIN,
+    SECOND,
     START,
     TEXT_END,
     character,
@@ -36,7 +39,7 @@ ASK = OWN_WORD | FOREIGN_WORD  # In place of a code: only Python can tell.
 MOST_TERMS = 2 ** (VALUE_BITS - TERM_SHIFT) - 2
 LONGEST_WORD = 64
 # The places in the array of rules.
-CHANGED_ENDINGS, GROWS, STEM_REACH = range(3)
+CHANGED_ENDINGS, GROWS, STEM_REACH, STEMS_ITSELF = range(4)
 NO_SHORTCUT = -1
 UNSURE_LETTER, WORD_END = 0xFFFF, 1
 STEM_LETTERS, STEM_SLOTS = 3, 65521
@@ -75,6 +78,7 @@ def _may_hold_a_stem(
     given(int64),
     given(uint16),
     given(uint8),
+    filled(uint8),
 )
 def look_up(
     text: np.ndarray,
@@ -86,6 +90,7 @@ def look_up(
     rules: np.ndarray,
     letters: np.ndarray,
     stems: np.ndarray,
+    scratch: np.ndarray,
 ) -> int:
     """Fill in the words' keys and codes, and return how many codes are ABSENT.
 
@@ -96,7 +101,7 @@ def look_up(
         keys[row] = word_key(text, int64(words[row, START]), int64(words[row, END]), int64(0))
     # A loop of its own lets the processor wait for many slots at once.
     for row in range(len(words)):
-        words[row, CODE] = value_at_once(forms, keys[row])
+        words[row, CODE], words[row, SECOND] = value_at_once(forms, keys[row]), ABSENT
     absent = 0
     for row in range(len(words)):
         code = int64(words[row, CODE])
@@ -109,13 +114,19 @@ def look_up(
             endings = rules[CHANGED_ENDINGS]
             if kind & PLAIN and endings != NO_SHORTCUT and end - start <= LONGEST_WORD:
                 folded = word_key(text, start, end, int64(LOWER_CASE))
+                may_change = not kind & HAS_DIGIT and endings >> (text[end - 1] & 31) & 1
                 if value_of(irregular, folded, int64(EXACT_PROBES)) != ABSENT:
                     code = ASK
-                elif not kind & HAS_DIGIT and endings >> (text[end - 1] & 31) & 1:
+                elif may_change and not rules[STEMS_ITSELF]:
                     # It needs the stemmer, unless that has seen it in lower case.
                     code = value_of(forms, folded, int64(CACHE_PROBES))
                     code = ASK if code == ABSENT else code
                 else:
+                    if may_change:
+                        for at in range(end - start):
+                            scratch[at] = text[start + at] | 32
+                        size = stem_in_place(scratch, end - start)
+                        folded = word_key(scratch, int64(0), size, int64(0))
                     code = value_of(terms, folded, int64(EXACT_PROBES)) + 1 << TERM_SHIFT
                     code = ASK if rules[GROWS] and not code else code
             reach = rules[STEM_REACH]
@@ -211,6 +222,8 @@ def count_terms(
             has_parts = (is_word & (not is_core)) | ((not is_word) & has_parts)
             words[row, CODE], ids[listed] = code * (is_word | is_counted), term
             listed += uint64(is_counted)
+            ids[listed] = second = words[row, SECOND]
+            listed += uint64(second >= 0)
             row += uint64(1)
         row += uint64(1)
         foreign[text] = (
@@ -219,7 +232,7 @@ def count_terms(
             & (strange * _WORDS_FOR_EACH_FOREIGN >= total)
         )
         mask = 63
-        while mask < 8 * int64(listed - begin) and 2 * mask < len(slots):
+        while mask < 4 * int64(listed - begin) and 2 * mask < len(slots):
             mask = 2 * mask + 1
         for at in range(listed if foreign[text] else begin, listed):
             # A slot holds a place in the matrix, plus one. Earlier texts' places are free.

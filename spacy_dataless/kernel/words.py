@@ -21,14 +21,18 @@ from spacy_dataless.kernel.compiling import (
 )
 from spacy_dataless.kernel.hashing import LOWER_CASE, PADDING
 
-# The columns of an array of words. Offsets are in bytes; `terms.look_up` fills in the codes.
-START, END, KIND, CODE = range(4)
+# The columns of an array of words. Offsets are in bytes; `terms.look_up` fills in the codes,
+# and `context.add_second_terms` the last.
+START, END, KIND, CODE, SECOND = COLUMNS = range(5)
 # The bits of a kind. A plain word has ASCII letters and digits alone.
 PLAIN, HAS_DIGIT, PART, OTHER_SCRIPT, TEXT_END = 1, 2, 4, 8, 16
+# The bits of the options.
+SKIPS_ADDRESSES, READS_SIGNS = 1, 2
+SIGNS = "?!$£€¥"  # With emoji, these can be words.
 # Neither byte occurs in UTF-8. One follows each text; the other parts words and takes no room.
 TEXT_BREAK, WORD_BREAK = b"\xff", b"\xfe"
 
-_LETTER, _NUMBER, _MARK, _INVISIBLE, _LATIN = 1, 2, 4, 8, 16
+_LETTER, _NUMBER, _MARK, _INVISIBLE, _LATIN, _SIGN = 1, 2, 4, 8, 16, 32
 _STARTS_WORD = _LETTER | _NUMBER
 _CONTINUES_WORD = _STARTS_WORD | _MARK | _INVISIBLE
 _PATTERNS = {
@@ -37,6 +41,7 @@ _PATTERNS = {
     _MARK: r"\p{M}+",
     _INVISIBLE: "[\u00ad\u200c\u200d]+",
     _LATIN: r"\p{Latin}+",
+    _SIGN: rf"(?V1)[{SIGNS}[\p{{Extended_Pictographic}}--[\x00-\u22ff]]]+",
 }
 _LAST_IN_A_WORD = 0xE01EF
 _LONGEST_NAME = 32
@@ -48,7 +53,7 @@ _NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
 )
 _STOP, _HYPHEN, _PLUS, _HASH, _AMPERSAND, _AT, _COLON, _BREAK = b".-+#&@:" + TEXT_BREAK
 _ONLY_SEPARATES = np.array(
-    [b < 128 and not chr(b).isalnum() and b not in b".@:" for b in range(256)]
+    [b < 128 and not chr(b).isalnum() and chr(b) not in ".@:" + SIGNS for b in range(256)]
 )
 _E, _U, _V, _X = b"euvx"
 
@@ -199,9 +204,7 @@ def _add_parts(text: np.ndarray, at: int, end: int, words: np.ndarray, count: in
 
 
 @compiled(given(uint8), given(uint8), int64, filled(int32, 2))
-def find_words(
-    text: np.ndarray, classes: np.ndarray, skips_addresses: int, words: np.ndarray
-) -> int:
+def find_words(text: np.ndarray, classes: np.ndarray, options: int, words: np.ndarray) -> int:
     """Fill `words`, with a row after each text's words, and return the number of rows."""
     count, at, size = int64(0), int64(0), len(text) - 16
     while at < size:
@@ -228,7 +231,7 @@ def find_words(
             continue
         kind = PLAIN | HAS_DIGIT if digits else PLAIN
         if sign > 32:
-            if skips_addresses and (
+            if options & SKIPS_ADDRESSES and (
                 (sign == _AT and _class_at(text, at + 1, classes)[0] & _STARTS_WORD)
                 or int64(eight_bytes(text, at)) & 0xFFFFFF == _SCHEME
                 or int64(eight_bytes(text, start)) & 0xFFFFFFFF == _WWW
@@ -258,9 +261,12 @@ def find_words(
                 count = _add_parts(text, start, at, words, count)
             at += sign == 32
         else:
+            found, width = _class_at(text, at, classes)
             if sign == _BREAK:
                 count = _add(words, count, at, at, int64(TEXT_END))
-            at += 1
+            elif found & _SIGN and options & READS_SIGNS:
+                count = _add(words, count, at, at + width, int64(0))
+            at += width
             while _ONLY_SEPARATES[text[uint64(at)]] and at < size:
                 at += 1
     return count

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.foreign import noticing_other_languages
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.features.weighting import unit_rows, unit_vectors
+from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_rows, unit_vectors
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.index.term_vectors import TermVectors
@@ -29,18 +29,25 @@ from spacy_dataless.progress import track
 
 @dataclass(frozen=True)
 class NearnessWeights:
-    text_idf_power: float = 0.5
     label_idf_power: float = 0.65
     concept_power: float = 0.75  # Under 1, a few shared concepts count for more.
-    concepts: float = 0.5
+    concepts: float = 0.3
     concepts_alone: float = 1.2  # Where there are no dense vectors.
     dense: float = 0.67
+    sharpening: float = 0.03  # The weight of a dense cell's square, which favours near synonyms.
+    # A label whose cosine with the direction of tone is beyond this is about tone, and leans
+    # further that way by this multiple of the excess.
+    toneless: float = 0.15
+    tone: float = 3.0
+    tone_focus: float = (
+        4.0  # A power of its strongest term's weight, which spares "failed payment".
+    )
     # What the very word of a label adds. One that the index lacks has nothing else to go by.
     known_word: float = 2.0
     unknown_word: float = 30.0
     word_without_index: float = 6.0
     stop_word: float = 4.0  # Enough to decide only where little else does.
-    temperature: float = 0.56  # Turns the sum into logits.
+    temperature: float = 0.47  # Turns the sum into logits.
     beside_encoder: float = 0.5  # What is left of them when an encoder adds its own.
 
 
@@ -73,7 +80,7 @@ class Knowledge:
 
     def terms(self) -> Collection[str]:
         """The index's terms, in order, then any others that have vectors."""
-        known: dict[str, int] = self.index.vocabulary.ids if self.index else {}
+        known: dict[str, int] = self.index.ids if self.index else {}
         for vectors in self.vectors:
             known = known | dict.fromkeys(vectors.terms, 0)
         return known
@@ -81,7 +88,7 @@ class Knowledge:
     def dense(self) -> list[TermVectors]:
         if self.index is None or self.index.vectors is None:
             return list(self.vectors)
-        return [TermVectors(self.index.terms, self.index.vectors), *self.vectors]
+        return [self.index.vectors, *self.vectors]
 
 
 def nearest_label(
@@ -110,7 +117,7 @@ def nearest_label(
     if encoder is not None:
         rows *= NEARNESS.beside_encoder
         bias *= NEARNESS.beside_encoder
-    table = Table(space.vocabulary, space.weights, rows, bias, space.evidence_terms, space.sketch)
+    table = Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
     head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
     return Classifier(Decision(labels, mode, REJECTION.rivalry), {TEXT: table}, head)
 
@@ -119,30 +126,37 @@ def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Ter
     """The known terms, and then the labels' others."""
     index, known = knowledge.index, knowledge.terms()
     unknown = [term for term in label_terms.terms() if term not in known]
-    # A term that only helps to make a pair is no evidence.
-    unused = label_terms.unweighted.difference(*label_terms.positive, *label_terms.negative)
-    idle = {term for term in unknown if term in unused and " " not in term}
-    unknown.sort(key=idle.__contains__)
-    if index is None:
-        vocabulary = Vocabulary(knowledge.policy, [*known, *unknown])
-    else:
-        more = [*islice(known, len(index.idf), None), *unknown]
-        vocabulary = index.vocabulary.extended(more, policy=noticing_other_languages(index.policy))
-    weights, evidence_terms = (
-        _idf(vocabulary, index) ** NEARNESS.text_idf_power,
-        len(vocabulary) - len(idle),
+    vocabulary = (
+        Vocabulary(knowledge.policy, [*known, *unknown])
+        if index is None
+        else Vocabulary(
+            noticing_other_languages(index.policy),
+            [*known, *unknown],
+            forms=index.forms,
+            slips=index.slips,
+        )
     )
-    weights[evidence_terms:] = 0
+    weights = _idf(vocabulary, index) ** TEXT_IDF_POWER
+    is_evidence = np.ones(len(vocabulary), bool)
+    if index is not None:
+        is_evidence[len(index.idf) : len(index.all_idf)] = False
+    own = set().union(*label_terms.positive, *label_terms.negative)
+    for bag in label_terms.positive:
+        ids = [vocabulary.ids[term] for term in bag]
+        is_evidence[ids] |= not is_evidence[ids].any()  # As for the labels "for" and "against".
+    # A term that only helps to make a pair is no evidence.
+    idle = [vocabulary.ids[term] for term in unknown if term not in own and " " not in term]
+    weights[idle] = is_evidence[idle] = 0
     sketch = _sketch(len(vocabulary), index) if mode.may_reject else None
-    return TermSpace(vocabulary, weights, evidence_terms, sketch)
+    return TermSpace(vocabulary, weights, is_evidence, sketch)
 
 
 def _idf(vocabulary: Vocabulary, index: ConceptIndex | None) -> np.ndarray:
     if index is None:
         return np.ones(len(vocabulary), np.float32)
-    others = islice(vocabulary.ids, len(index.idf), None)
+    others = islice(vocabulary.ids, len(index.all_idf), None)
     rarest = index.idf.max()
-    return np.r_[index.idf, [1 if is_stop_word(t) else rarest for t in others]].astype(np.float32)
+    return np.r_[index.all_idf, [1 if is_stop_word(t) else rarest for t in others]].astype("f4")
 
 
 def _nearness_rows(
@@ -150,11 +164,10 @@ def _nearness_rows(
 ) -> np.ndarray:
     known = len(knowledge.terms())
     new_word = NEARNESS.unknown_word if known else NEARNESS.word_without_index
-    others = [
-        NEARNESS.stop_word if is_stop_word(t) else new_word
-        for t in islice(vocabulary.ids, known, None)
-    ]
-    scorer = _Nearness(knowledge, vocabulary, np.r_[np.full(known, NEARNESS.known_word), others])
+    literal = np.where(np.arange(len(vocabulary)) < known, NEARNESS.known_word, new_word)
+    stop_words = filter(is_stop_word, label_terms.terms())
+    literal[[vocabulary.ids[term] for term in stop_words]] = NEARNESS.stop_word
+    scorer = _Nearness(knowledge, vocabulary, literal)
     label_weights = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power
     positive = as_matrix(label_terms.positive, vocabulary.ids, label_weights)
     negative = as_matrix(label_terms.negative, vocabulary.ids, label_weights)
@@ -192,12 +205,9 @@ class _Nearness:
         if self._index is not None:
             columns[: len(self._index.idf)] = self._by_concepts(self._index, queries)
         for vectors, places in self._dense:
-            directions = unit_vectors(vectors.sums(queries[:, places]))
-            weight = NEARNESS.dense / len(self._dense) / vectors.deviation
-            nearness = vectors.times(weight * directions.T)
-            if self._index is not None and vectors.matrix is self._index.vectors:
-                nearness -= self._index.mass @ nearness
-            columns[places] += nearness
+            nearness = vectors.times(_directions(vectors, queries[:, places]).T)
+            nearness *= 1 + NEARNESS.sharpening * nearness.clip(min=0)
+            columns[places] += NEARNESS.dense / len(self._dense) * nearness
         words = queries.tocoo()
         columns[words.col, words.row] += words.data * self._literal[words.col]
         return columns
@@ -212,6 +222,22 @@ class _Nearness:
         weight = NEARNESS.concepts if self._dense else NEARNESS.concepts_alone
         nearness *= weight / np.maximum(deviations, 0.1 * mean + 1e-6)
         return nearness
+
+
+def _directions(vectors: TermVectors, queries: csr_array) -> np.ndarray:
+    """Queries x dimensions, by which a term's vector gives its nearness in standard deviations."""
+    directions = unit_vectors(vectors.sums(queries))
+    if vectors.tone is not None:
+        cosines = directions @ vectors.tone
+        excess = cosines - cosines.clip(-NEARNESS.toneless, NEARNESS.toneless)
+        excess *= queries.max(axis=1).toarray() ** NEARNESS.tone_focus
+        directions = unit_vectors(directions + NEARNESS.tone * np.outer(excess, vectors.tone))
+    if vectors.spread is not None:
+        # Or a label along which texts vary most would take more than its share of them.
+        usual = np.sqrt(np.average(vectors.spread**2, weights=vectors.spread**2))
+        own = np.linalg.norm(directions * vectors.spread, axis=1, keepdims=True)
+        directions *= usual / np.where(own > 0, own, 1)
+    return directions / vectors.deviation
 
 
 def _against_none(rows: np.ndarray, bias: np.ndarray, mode: Mode) -> None:
@@ -235,10 +261,8 @@ def _against_none(rows: np.ndarray, bias: np.ndarray, mode: Mode) -> None:
 def _sketch(term_count: int, index: ConceptIndex | None) -> np.ndarray | None:
     if index is None or index.vectors is None:
         return None
-    leading = index.vectors[:, : REJECTION.sketch_dimensions]  # They are the principal ones.
+    leading = index.vectors.matrix[:, : REJECTION.sketch_dimensions]  # They are the principal ones.
     sketch = np.zeros((term_count, leading.shape[1]), np.float32)
-    known = sketch[: len(leading)]
-    known[:] = leading
-    known -= index.mass @ known
-    known /= np.sqrt(2 * (index.mass @ np.square(known)).sum()) or 1
+    sketch[: len(leading)] = leading
+    sketch /= np.sqrt(2 * (index.mass @ np.square(sketch[: len(index.mass)])).sum()) or 1
     return sketch

@@ -4,12 +4,14 @@ import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessWarning
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy, is_stop_word
+from spacy_dataless.features.context import JOINER, NEGATED
 from spacy_dataless.features.vectorizer import pair_term
 from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.labels import LabelSet
@@ -17,6 +19,7 @@ from spacy_dataless.labels import LabelSet
 _PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
 _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
 _NAMES_SHOWN = 10
+_SHORTEST_HALF, _LONGEST_COMPOUND = 3, 30
 _NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})
 _IDEOGRAPHS = "\u2e80"  # From here on, one character can be a word.
 
@@ -54,14 +57,16 @@ class LabelTerms:
                 negated = [term for term in _without_stop_words(terms) if " " not in term]
                 unweighted.update(pair_term(n, t, True) for n in _NEGATING_TERMS for t in negated)
                 unweighted.update(_NEGATING_TERMS)
-        # Stop words count only where a label has nothing else to set it apart ("for", "against").
+        # Without a vector, a stop word counts only where a label has nothing else to set it apart.
         contents = [frozenset(_without_stop_words(terms)) for terms in own]
         variants = Counter(
             content for content, _ in set(zip(contents, map(tuple, own), strict=True))
         )
         positive, negative = [], []
         for label, terms, content in zip(labels.classes, own, contents, strict=True):
-            bag = _bag(_without_stop_words(terms) if content and variants[content] == 1 else terms)
+            telling = [term for term in terms if term in known or not is_stop_word(term)]
+            bag = _bag(telling if content and variants[content] == 1 else terms)
+            bag |= _bag(_second_terms(terms, policy, known))
             lineage = labels.lineage(label)
             for parent in lineage[1:]:
                 inherited = _bag(_without_stop_words(paired[parent.keywords]))
@@ -111,7 +116,28 @@ def _terms(keywords: Iterable[str], policy: TermPolicy, known: Container[str]) -
         all_words = all(part in known or is_stop_word(part) for part in parts)
         if terms[-1] not in known and len(parts) > 1 and all_words:
             terms += parts
+        elif terms[-1] not in known:
+            terms += _halves(word, policy, known)
     return terms
+
+
+def _halves(word: str, policy: TermPolicy, known: Container[str]) -> list[str]:
+    """The two words in one such as "addcontact", if both are common enough to be negated."""
+    cuts = range(_SHORTEST_HALF, len(word) - _SHORTEST_HALF + 1)
+    for cut in cuts if word.isalpha() and len(word) <= _LONGEST_COMPOUND else ():
+        halves = [policy.term(word[:cut]), policy.term(word[cut:])]
+        if all(NEGATED + JOINER + half in known for half in halves):
+            return halves
+    return []
+
+
+def _second_terms(terms: list[str], policy: TermPolicy, known: Container[str]) -> list[str]:
+    """The index's pairs among the terms, as in "credit card" and "not working"."""
+    pairs = (
+        (NEGATED if first in policy.negating_terms else first) + JOINER + second
+        for first, second in pairwise(terms)
+    )
+    return [pair for pair in pairs if pair in known]
 
 
 def _with_designator_pairs(own: list[list[str]]) -> list[list[str]]:

@@ -23,7 +23,7 @@ class TermSpace(NamedTuple):
 
     vocabulary: Vocabulary
     weights: np.ndarray
-    evidence_terms: int
+    is_evidence: np.ndarray
     sketch: np.ndarray | None
 
 
@@ -35,7 +35,7 @@ class Table:
     weights: np.ndarray  # terms
     _rows: np.ndarray  # terms x classes
     bias: np.ndarray  # classes
-    evidence_terms: int  # Later terms, such as stop words, never decide a text alone.
+    is_evidence: np.ndarray  # terms; the others, such as stop words, never decide a text alone
     # Terms x dimensions. With it, shares are divided by the length of the text's dense vector,
     # which makes scores comparable between short and long texts.
     sketch: np.ndarray | None = None
@@ -72,7 +72,7 @@ class Table:
             self._rows,
             self.bias,
             sketch,
-            self.evidence_terms,
+            self.is_evidence,
             np.empty(sketch.shape[1]),
             raw,
             evidence,
@@ -83,17 +83,15 @@ class Table:
         return self.score(self.vocabulary.count_encoded(text, text_count))
 
     def saved(self, prefix: str) -> tuple[dict[str, Any], dict[str, Part]]:
-        settings = {
-            "policy": self.vocabulary.policy.to_json(),
-            "core_terms": self.vocabulary.core,
-            "evidence_terms": self.evidence_terms,
-        }
+        settings = {"policy": self.vocabulary.policy.to_json(), "core_terms": self.vocabulary.core}
         parts: dict[str, Part] = {"terms": list(self.vocabulary.ids), "weights": self.weights}
-        parts |= {"rows": self._rows, "bias": self.bias}
+        parts |= {"rows": self._rows, "bias": self.bias, "evidence": self.is_evidence}
         if self.sketch is not None:
             parts["sketch"] = self.sketch
         if self.vocabulary.boilerplate is not None:
             parts["boilerplate"] = self.vocabulary.boilerplate
+        if self.vocabulary.slips is not None:
+            parts["slips"] = self.vocabulary.slips
         if self.vocabulary.forms is not None:
             parts |= self.vocabulary.forms.parts()
         return settings, {prefix + name: part for name, part in parts.items()}
@@ -102,17 +100,19 @@ class Table:
     def restore(cls, settings: dict[str, Any], bundle: Bundle, prefix: str) -> "Table":
         policy = TermPolicy.from_json(settings["policy"])
         terms, forms = bundle.strings(prefix + "terms"), KnownForms.among(bundle, prefix)
-        sketch, boilerplate = (
-            bundle.array(prefix + name) if prefix + name in bundle.parts else None
-            for name in ("sketch", "boilerplate")
+        sketch, boilerplate, slips, is_evidence = (
+            bundle.optional(prefix + name)
+            for name in ("sketch", "boilerplate", "slips", "evidence")
         )
+        if is_evidence is None:  # Before format 3, such terms came first.
+            is_evidence = np.arange(len(terms)) < settings["evidence_terms"]
         core = settings["core_terms"]
         return cls(
-            Vocabulary(policy, terms, core=core, forms=forms, boilerplate=boilerplate),
+            Vocabulary(policy, terms, core=core, forms=forms, boilerplate=boilerplate, slips=slips),
             bundle.array(prefix + "weights"),
             bundle.array(prefix + "rows"),
             bundle.array(prefix + "bias"),
-            settings["evidence_terms"],
+            is_evidence,
             sketch,
         )
 

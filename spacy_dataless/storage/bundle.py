@@ -18,7 +18,7 @@ from xxhash import xxh3_128_hexdigest as checksum
 from spacy_dataless.errors import DatalessError
 
 MANIFEST = "dataless.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Larger files are memory-mapped, and so shared between processes.
 MAPPED_BYTES = 32 * 2**20
 
@@ -49,6 +49,9 @@ class Bundle:
         part = self.parts[name]
         assert isinstance(part, np.ndarray)
         return part
+
+    def optional(self, name: str) -> np.ndarray | None:
+        return self.array(name) if name in self.parts else None
 
     def strings(self, name: str) -> list[str]:
         part = self.parts[name]

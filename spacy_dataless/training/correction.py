@@ -139,7 +139,7 @@ class Corrector:
         dense = [each.space() for each in learners if isinstance(each, Discriminant)]
         spaces = [(space, RULE.dense) for space in dense if space.field == name]
         if (field := self._corpus.fields.get(name)) is not None:
-            factors = np.where(field.seen < field.evidence_terms, 1, RULE.stop_word_factor)
+            factors = np.where(field.is_evidence[field.seen], 1, RULE.stop_word_factor)
             basis = diags_array(factors.astype(np.float32), format="csr")
             spaces.append((Space(name, basis, lambda rows: field.spread(basis @ rows)), RULE.words))
         features = self._sample.features[name][self._sample.evidence[name]]

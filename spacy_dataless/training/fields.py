@@ -19,7 +19,11 @@ from spacy_dataless.training.near_copies import signatures
 @dataclass(frozen=True)
 class TermRule:
     idf_power: float = 0.45
-    stop_word_weight: float = 0.5
+    # Of stop words and pairs, in texts of up to so many terms. In longer ones they show the
+    # writer's style more than the class, and their weight falls by this power of the length.
+    context_weight: float = 0.5
+    short_text_terms: float = 20.0
+    length_power: float = 0.6
     # A word that the index lacks is dropped unless this many distinct documents hold it. A rarer
     # one may be a secret, and teaches little.
     fewest_documents: int = 5
@@ -101,11 +105,13 @@ class FieldCounter:
         hidden = sorted(zip(hashed([terms[n] for n in words]), words, strict=True))
         kept = [n for _, n in hidden] + stop_words
         new_terms = [term for term, _ in hidden] + [terms[n] for n in stop_words]
-        evidence_terms = known + len(words)
+        is_evidence = np.r_[self._space.is_evidence, np.arange(len(kept)) < len(words)]
         old_ids = np.concatenate([np.arange(known), known + np.array(kept, int)])
         frequencies = all_frequencies[old_ids]
         weights = np.log((self._documents + 1) / (frequencies + 0.5)) ** RULE.idf_power
-        weights[evidence_terms:] *= RULE.stop_word_weight
+        mentions = int(frequencies.sum())
+        length = max(mentions / max(self._documents, 1) / RULE.short_text_terms, 1)
+        weights[~is_evidence] *= RULE.context_weight / length**RULE.length_power
         seen = np.flatnonzero(frequencies)
         columns = np.full(len(self), -1, np.int32)
         columns[old_ids[seen]] = np.arange(len(seen))
@@ -115,10 +121,7 @@ class FieldCounter:
         sketch = self._space.sketch
         if sketch is not None:
             sketch = np.pad(sketch * reweighting[:, None], ((0, len(kept)), (0, 0)))
-        mentions = int(frequencies.sum())
-        return Field(
-            vocabulary, weights, reweighting, sketch, evidence_terms, seen, columns, mentions
-        )
+        return Field(vocabulary, weights, reweighting, sketch, is_evidence, seen, columns, mentions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +132,7 @@ class Field:
     weights: np.ndarray
     reweighting: np.ndarray  # For each term that was known before, its weight then over that here.
     sketch: np.ndarray | None
-    evidence_terms: int
+    is_evidence: np.ndarray
     seen: np.ndarray
     columns: np.ndarray  # For each id from the counter, its place in `seen`, or -1.
     mentions: int  # Pairs of a document and a term in it.
@@ -143,7 +146,7 @@ class Field:
         return features
 
     def evidence(self, features: csr_array) -> np.ndarray:
-        return features @ (self.seen < self.evidence_terms).astype(np.float32) > 0
+        return features @ self.is_evidence[self.seen].astype(np.float32) > 0
 
     def spread(self, rows: np.ndarray) -> np.ndarray:
         """Rows for the seen terms, among zeros for the rest of the vocabulary."""
@@ -152,4 +155,4 @@ class Field:
         return full
 
     def table(self, rows: np.ndarray, bias: np.ndarray) -> Table:
-        return Table(self.vocabulary, self.weights, rows, bias, self.evidence_terms, self.sketch)
+        return Table(self.vocabulary, self.weights, rows, bias, self.is_evidence, self.sketch)

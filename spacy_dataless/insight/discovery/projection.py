@@ -41,7 +41,7 @@ class Projection:
 def _latent_axes(features: csr_array, field: Field) -> np.ndarray:
     """A basis for the principal components, by subspace iteration (Halko et al. 2011)."""
     is_shared = np.bincount(features.indices, minlength=features.shape[1]) > 1
-    terms = np.flatnonzero(is_shared & (field.seen < field.evidence_terms))
+    terms = np.flatnonzero(is_shared & field.is_evidence[field.seen])
     shared = features[:, terms]
     # In a small corpus, as many axes as documents would leave each one on its own.
     count = min(_LATENT_DIMENSIONS, 1 + shared.shape[0] // 4, len(terms))

@@ -1,0 +1,1 @@
+"""Rebuilding the bundled index from public text. docs/indexes.md describes the sources."""

@@ -1,0 +1,102 @@
+"""The second term that a word can count as: a pair, its negation, or the word that was meant."""
+
+import numpy as np
+from numba import int32, int64, uint8, uint32, uint64
+
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.hashing import (
+    ABSENT,
+    CACHE_PROBES,
+    pair_key,
+    put,
+    value_of,
+    value_seldom_there,
+    word_key,
+)
+from spacy_dataless.kernel.terms import TERM_SHIFT
+from spacy_dataless.kernel.words import CODE, END, KIND, PART, PLAIN, SECOND, START, TEXT_END
+
+NEGATES, ENDS_NEGATION = 1, 2  # The roles that a term can have.
+NEGATED_WORDS = 3
+SHORTEST_SLIP, LONGEST_SLIP = 5, 20
+# A slot of the table of slips has 16 bits of a key, above the number of the word that was meant.
+SLIP_NUMBERS = 1 << 16
+
+_ENDS_CLAUSE = np.array([chr(byte) in ",.;:\n" for byte in range(256)])
+
+
+@helper
+def _slip_number(slips: np.ndarray, key: np.uint64) -> int:
+    """From two slots, without a branch. It is SLIP_NUMBERS or more if the key is in neither."""
+    slot, check = key & uint64(len(slips) - 2), int64(key >> uint64(48) | uint64(1)) << 16
+    return min(int64(slips[slot]) ^ check, int64(slips[slot + uint64(1)]) ^ check)
+
+
+@helper
+def _meant(text: np.ndarray, start: int, end: int, slips: np.ndarray, scratch: np.ndarray) -> int:
+    """The commonest word that is this one, once each has lost at most a letter."""
+    size = end - start
+    for at in range(size):
+        scratch[at] = text[start + at] | 32
+    best = SLIP_NUMBERS
+    for lost in range(size, -1, -1):
+        key = word_key(scratch, int64(0), size - (lost < size), int64(0))
+        best = min(best, _slip_number(slips, key))
+        if 0 < lost < size:
+            scratch[lost - 1] = text[start + lost] | 32
+    return best % SLIP_NUMBERS
+
+
+@compiled(
+    given(uint8),
+    filled(int32, 2),
+    int64,
+    given(uint8),
+    int64,
+    given(uint64),
+    given(uint32),
+    filled(uint64),
+    filled(uint8),
+)
+def add_second_terms(
+    text: np.ndarray,
+    words: np.ndarray,
+    core: int,
+    roles: np.ndarray,
+    negated: int,
+    pairs: np.ndarray,
+    slips: np.ndarray,
+    cache: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """Fill in the words' second terms.
+
+    A word beyond the first `core` terms gets the one that `slips` says was meant. Another gets its
+    pair with the word before or, shortly after a negation, with the term `negated`. `roles` is by
+    a term's id plus one.
+    """
+    last, scope = -1, 0
+    for row in range(len(words)):
+        kind = words[row, KIND]
+        if kind & PART:
+            continue
+        term, end = int64(words[row, CODE] >> TERM_SHIFT) - 1, int64(words[row, END])
+        if uint64(term) < uint64(core):
+            key = pair_key(negated if scope else last, term)
+            words[row, SECOND] = value_seldom_there(pairs, key)
+        else:
+            start, term = int64(words[row, START]), -1
+            is_plain = kind == PLAIN and not words[row + 1, KIND] & PART
+            if is_plain and len(slips) and SHORTEST_SLIP <= end - start <= LONGEST_SLIP:
+                key = word_key(text, start, end, int64(0))
+                number = value_of(cache, key, int64(CACHE_PROBES))
+                if number == ABSENT:
+                    number = _meant(text, start, end, slips, scratch)
+                    put(cache, key, number, int64(CACHE_PROBES))
+                words[row, SECOND] = term = number - 1
+        role = roles[uint64(term + 1)]
+        after = text[uint64(end + (text[uint64(end)] == 32))]
+        ends_clause = _ENDS_CLAUSE[after] | (kind == TEXT_END)
+        scope = NEGATED_WORDS if role == NEGATES else scope - (scope > 0)
+        scope = 0 if ends_clause | (role == ENDS_NEGATION) else scope
+        last = -1 if ends_clause else term

@@ -26,11 +26,12 @@ class CurveRule:
 class StoppingRule:
     """Answers can only help by changing predictions (after Bloodgood and Vijay-Shanker 2009).
 
-    That is measured on the whole reserve, and is far steadier than the audit's accuracy.
+    Each change is weighed by the model's scores, so that near ties, which flip forever, count
+    little. It is measured on the whole reserve, and is far steadier than the audit's accuracy.
     """
 
     window: int = 50  # The fewest recent answers to judge by.
-    least_gain: float = 0.005  # In accuracy, that so many should bring by the model's scores.
+    least_gain: float = 0.0075  # In accuracy, from so many. The model's scores overstate it.
 
 
 CURVE, STOPPING = CurveRule(), StoppingRule()
@@ -45,7 +46,6 @@ class Trend(NamedTuple):
     answers: int  # The most recent so many
     changed: float  # changed this share of the predictions.
     has_stopped: bool
-    gain: float
 
 
 class LearningCurve:
@@ -81,7 +81,7 @@ class LearningCurve:
             columns.matrix(row.predicted for row in rows),
             np.array([row.scores for row in rows]),
         )
-        return Trend(answers, changed, gain * STOPPING.window / answers < STOPPING.least_gain, gain)
+        return Trend(answers, changed, gain * STOPPING.window / answers < STOPPING.least_gain)
 
 
 def expected_gain(before: np.ndarray, now: np.ndarray, scores: np.ndarray) -> tuple[float, float]:

@@ -49,6 +49,7 @@ def train(
     abstain: bool = False,
     fallback: str | None = None,
     threshold: float = 0.5,
+    top_k: int | None = None,
     lang: str | None = None,
     nlp: Language | None = None,
     name: str = "dataless_nb",
@@ -79,6 +80,7 @@ def train(
         "abstain": abstain,
         "fallback": fallback,
         "threshold": threshold,
+        "top_k": top_k,
     }
     component = nlp.add_pipe("dataless_nb", name, config=config)
     assert isinstance(component, TrainedCategorizer)
@@ -121,21 +123,26 @@ def classify(
         raise DatalessError(
             "Give a list of texts, not one string: classify([text], labels). A file is a Path."
         )
-    classifier = as_categorizer(labels, **settings).classifier
-    parts = predict_batches(classifier, with_columns(texts, text_column))
+    component = as_categorizer(labels, **settings)
+    classifier, top_k = component.classifier, component.settings.top_k
+    top_k = top_k if is_multi_label(classifier) else 1
+    parts = predict_batches(classifier, with_columns(texts, text_column), top_k)
     return [answer for part in parts for answer in chosen_labels(classifier, part)]
 
 
-def predict_batches(classifier: Classifier, texts: Source) -> Iterator[Predictions]:
+def predict_batches(
+    classifier: Classifier, texts: Source, top_k: int | None = None
+) -> Iterator[Predictions]:
     if (
         isinstance(texts, list)
         and list(classifier.tables) == [TEXT]
         and set(map(type, texts)) == {str}
     ):
-        yield from classifier.predict_stream(iter(texts))  # Making rows would double the time.
+        # Making rows would double the time.
+        yield from classifier.predict_stream(iter(texts), top_k)
         return
     for batch in source_batches(texts, classifier.tables, pairs=False):
-        yield classifier.predict(batch.named_texts(classifier.tables))
+        yield classifier.predict(batch.named_texts(classifier.tables), top_k)
 
 
 def chosen_labels(classifier: Classifier, predictions: Predictions) -> list[Any]:

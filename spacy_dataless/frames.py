@@ -12,11 +12,13 @@ from spacy_dataless.api import (
 )
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.corpus import Corpus, Names
+from spacy_dataless.io.results import ID_FIELD, OPTIONAL_FIELDS, PARENT_FIELD, optional_fields
 from spacy_dataless.io.tables import collected, frame_library
 
 Frame = TypeVar("Frame")
 
-_PREDICTION, _ID, _SCORE, _CATS = "prediction", "prediction_id", "prediction_score", "cats."
+_PREDICTION, _SCORE, _CATS = "prediction", "prediction_score", "cats."
+_ANSWERS = (_PREDICTION, *OPTIONAL_FIELDS)
 
 
 def classify_frame(
@@ -27,7 +29,7 @@ def classify_frame(
     scores: bool = False,
     **settings: Any,
 ) -> Frame:
-    """A copy of the frame with `prediction`, `prediction_score` and any `prediction_id`.
+    """A copy of the frame with the fields that `classify` writes, and `prediction_score`.
 
     With `scores`, each label also gets a column, `cats.NAME`. The rest is as for `classify`.
     """
@@ -36,21 +38,26 @@ def classify_frame(
             f"Give a pandas or polars frame, not a {type(frame).__name__}. For one column, or a "
             "list of texts, use classify."
         )
-    classifier = as_categorizer(labels, **settings).classifier
+    component = as_categorizer(labels, **settings)
+    classifier, top_k = component.classifier, component.settings.top_k
     names, ids, several = classifier.labels.names, classifier.labels.ids, is_multi_label(classifier)
-    added = [_PREDICTION, *[_ID] * bool(ids), _SCORE, *(_CATS + name for name in names if scores)]
+    optional = optional_fields(ids, classifier.labels.nested and not several)
+    added = [_PREDICTION, *optional, _SCORE, *(_CATS + name for name in names if scores)]
     table = _without_earlier_run(collected(frame), added)
     columns: dict[str, list[Any]] = {name: [] for name in added}
 
     def each(lookup: Any, answer: Any) -> Any:
         return list(map(lookup, answer)) if several else lookup(answer)
 
-    for part in predict_batches(classifier, Corpus(table, text_column=text_column)):
+    top_k = top_k if scores or several else 1
+    for part in predict_batches(classifier, Corpus(table, text_column=text_column), top_k):
+        if PARENT_FIELD in columns:
+            columns[PARENT_FIELD] += part.sure_parents()
         for answer, cats in zip(chosen_labels(classifier, part), part.cats(), strict=True):
             columns[_PREDICTION].append(answer)
             columns[_SCORE].append(each(cats.get, answer))
             if ids:
-                columns[_ID].append(each(ids.get, answer))
+                columns[ID_FIELD].append(each(ids.get, answer))
             for name in names if scores else ():
                 columns[_CATS + name].append(cats.get(name))
     result = _with_columns(table, columns, several)
@@ -60,7 +67,7 @@ def classify_frame(
 def _without_earlier_run(frame: Any, added: Sequence[str]) -> Any:
     present = [name for name in frame.columns if isinstance(name, str)]
     if _PREDICTION in present and _SCORE in present:
-        old = [own for own in present if own in (_PREDICTION, _ID, _SCORE) or own.startswith(_CATS)]
+        old = [own for own in present if own in (*_ANSWERS, _SCORE) or own.startswith(_CATS)]
         return frame.drop(columns=old) if frame_library(frame) == "pandas" else frame.drop(old)
     if clashes := [name for name in added if name in present]:
         raise DatalessError(
@@ -75,7 +82,7 @@ def _with_columns(frame: Any, columns: dict[str, list[Any]], several: bool) -> A
         import polars
 
         def series(name: str) -> Any:
-            kind: Any = polars.String if name in (_PREDICTION, _ID) else polars.Float64
+            kind: Any = polars.String if name in _ANSWERS else polars.Float64
             is_list = several and not name.startswith(_CATS)
             return polars.Series(name, columns[name], polars.List(kind) if is_list else kind)
 

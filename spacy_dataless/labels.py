@@ -13,7 +13,8 @@ from spacy_dataless.errors import DatalessError, refuse_data_frame
 
 Labels = Collection[str] | Mapping[str, str | Sequence[str] | None]
 
-MAX_LABELS = 20_000
+MAX_LABELS = 100_000
+MANY_CLASSES = 300  # With more, a label set is large: see docs/taxonomies.md.
 MAX_DEPTH = 12
 MAX_DESCRIPTION_LENGTH = 100_000
 ID_MARK = "id="  # A keyword that starts so gives the label's id, and no word.
@@ -135,6 +136,13 @@ class LabelSet:
                 f"The only label is the fallback, {self.fallback!r}. Add labels such as {_EXAMPLE}."
             )
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._known
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.classes) > MANY_CLASSES
+
     @cached_property
     def class_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.classes)
@@ -156,7 +164,7 @@ class LabelSet:
 
         One with an id is also known by that, and by the last step of its path.
         """
-        matches = [name] if name in self._known else self._by_spelling.get(_spelling(name), [])
+        matches = [name] if name in self else self._by_spelling.get(_spelling(name), [])
         return matches[0] if len(matches) == 1 else None
 
     def resolve(self, name: str, place: str) -> str:

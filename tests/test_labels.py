@@ -41,7 +41,7 @@ def test_a_bare_angle_bracket_does_not_nest():
         (["a", "?!"], "'\\?!' has no word"),
         (["a >  > b"], "none of them empty"),
         ([" > ".join("a" * (MAX_DEPTH + 1))], "at most 12 levels"),
-        ([f"l{number}" for number in range(MAX_LABELS + 1)], "limit is 20,000"),
+        ([f"l{number}" for number in range(MAX_LABELS + 1)], "limit is 100,000"),
         ({"a": "word " * 30_000}, "limit of 100,000"),
     ],
 )

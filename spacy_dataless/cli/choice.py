@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from spacy_dataless.cli.terminal import tell
 from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
@@ -13,6 +14,20 @@ if TYPE_CHECKING:
 
     from spacy_dataless.labels import Labels
     from spacy_dataless.pipeline.base import Categorizer
+
+_BEST_OF_MANY = 5
+
+
+def apply_top_k(component: "Categorizer", top_k: int | None) -> None:
+    """Follow --top-k, or else the model's own setting, or else keep the best of a long list."""
+    if top_k is not None:
+        component.set_top_k(top_k or None)
+    elif component.settings.top_k is None and component.classifier.labels.is_large:
+        component.set_top_k(_BEST_OF_MANY)
+        tell(
+            f"Keeping the best {_BEST_OF_MANY} of {len(component.labels):,} labels for each text. "
+            "--top-k changes that."
+        )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_dataless.cli import options
-from spacy_dataless.cli.choice import ClassifierChoice
+from spacy_dataless.cli.choice import ClassifierChoice, apply_top_k
 from spacy_dataless.cli.terminal import command
 
 
@@ -18,6 +18,7 @@ def classify(
     output: Annotated[
         Path | None, typer.Option(help="A .jsonl, .csv or .spacy file.  [default: the screen]")
     ] = None,
+    top_k: options.TopK = None,
     text_column: options.TextColumn = None,
     overwrite_fields: Annotated[
         bool, typer.Option("--overwrite-fields", help="Replace the input's prediction and cats.")
@@ -35,5 +36,7 @@ def classify(
     if output is not None:
         refuse_inputs(output, None, choice.inputs)
     nlp, categorizer = choice.open()
+    apply_top_k(categorizer, top_k)
+    top_k = categorizer.settings.top_k
     with open_output(output, corpus, overwrite_fields, tokenizer=nlp.tokenizer, force=force) as out:
-        classify_corpus(categorizer.classifier, corpus, out, processes, scheduler)
+        classify_corpus(categorizer.classifier, corpus, out, processes, scheduler, top_k)

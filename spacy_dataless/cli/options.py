@@ -26,6 +26,12 @@ Force = Annotated[
 Precision = Annotated[
     float, typer.Option(help="How many of the predictions accepted unread must be right.")
 ]
+TopK = Annotated[
+    int | None,
+    typer.Option(
+        min=0, help="Keep only so many of the best labels; 0 keeps all.  [default: 5 of over 300]"
+    ),
+]
 Processes = Annotated[int | None, typer.Option(help="How many cores to use.  [default: all]")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to work on.")]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_dataless.cli import options
-from spacy_dataless.cli.choice import LabelOptions
+from spacy_dataless.cli.choice import LabelOptions, apply_top_k
 from spacy_dataless.cli.oracle import OracleOptions
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
@@ -39,6 +39,7 @@ def train(
         list[str] | None,
         typer.Option(help="A column, span group or extension to co-train on. Repeat for each."),
     ] = None,
+    top_k: options.TopK = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     processes: options.Processes = None,
@@ -77,9 +78,11 @@ def train(
         scheduler=scheduler,
         **choice.settings(),
     )
+    component = api.as_categorizer(nlp)
+    apply_top_k(component, top_k)
     with folder.draft() as draft:
         nlp.to_disk(draft)
-    for line in summary(vars(nlp.get_pipe("dataless_nb"))["record"]):
+    for line in summary(vars(component)["record"]):
         tell(line)
     if asking.oracle is not None:
         tell(f"The answers are in {answers}, with their texts.")

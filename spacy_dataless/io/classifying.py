@@ -22,8 +22,10 @@ def classify_corpus(
     output: Output,
     processes: int | None = None,
     scheduler: str | None = None,
+    top_k: int | None = None,
 ) -> None:
-    job, batches = (classifier, output.format), corpus.for_fields(list(classifier.tables)).batches()
+    job = classifier, output.format, top_k
+    batches = corpus.for_fields(list(classifier.tables)).batches()
     with (
         existing_objects_frozen(),
         open_workers(processes, scheduler) as workers,
@@ -43,7 +45,7 @@ def classify_corpus(
             bar.update(rows)
 
 
-def _classified(job: tuple[Classifier, Format], batch: Batch) -> tuple[int, Any]:
-    classifier, format = job
-    predictions = classifier.predict(batch.named_texts(classifier.tables))
+def _classified(job: tuple[Classifier, Format, int | None], batch: Batch) -> tuple[int, Any]:
+    classifier, format, top_k = job
+    predictions = classifier.predict(batch.named_texts(classifier.tables), top_k)
     return len(batch), format(batch, predictions, classifier.labels.ids)

@@ -22,7 +22,14 @@ from spacy_dataless.io.columns import (
     same_name,
     subheaders,
 )
-from spacy_dataless.io.json_rows import ADDED_FIELDS, ID_FIELD, Ids, cats_objects, replaced_fields
+from spacy_dataless.io.results import (
+    ADDED_FIELDS,
+    OPTIONAL_FIELDS,
+    Ids,
+    answer_columns,
+    cats_objects,
+    replaced_fields,
+)
 from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import escape_formulas, to_json, unescape_formulas
 from spacy_dataless.models.decision import Predictions
@@ -203,13 +210,11 @@ class CsvPart(NamedTuple):
 
 
 def format_csv(batch: Batch, predictions: Predictions, ids: Ids, separator: str) -> CsvPart:
-    replaced = replaced_fields(batch, ids)
+    replaced = replaced_fields(batch, predictions, ids)
     columns = {name: _quoted(own) for name, own in batch.cells().items() if name not in replaced}
-    chosen = predictions.best_labels()
-    choices = {name: _quoted([name or "", ids.get(name, "")]) for name in set(chosen)}
-    columns["prediction"] = [choices[name][0] for name in chosen]
-    if ids:
-        columns[ID_FIELD] = [choices[name][1] for name in chosen]
+    for name, answers in answer_columns(predictions, ids).items():
+        cells = {answer: _quoted([answer or ""])[0] for answer in set(answers)}
+        columns[name] = list(map(cells.__getitem__, answers))
     cats = cats_objects(predictions, lambda label: to_json(label).replace(b'"', b'""'))
     columns["cats"] = [f'"{scores.decode()}"' for scores in cats]
     return CsvPart(tuple(columns), _lines(columns.values(), separator))
@@ -230,7 +235,7 @@ def csv_parts(stream: IO[bytes], separator: str) -> Iterator[Callable[[CsvPart],
     with TemporaryFile() as spool:
         yield lambda part: sizes.append((part.columns, spool.write(part.lines)))
         names = dict.fromkeys(chain.from_iterable(columns for columns, _ in sizes))
-        added = (name for name in ADDED_FIELDS if name != ID_FIELD or name in names)
+        added = (name for name in ADDED_FIELDS if name not in OPTIONAL_FIELDS or name in names)
         header = (*(name for name in names if name not in ADDED_FIELDS), *added)
         stream.write(format_table(dict.fromkeys(header, ()), separator))
         spool.seek(0)

@@ -24,7 +24,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.extensions import VERDICTS, VERDICTS_KEY
 from spacy_dataless.io.batch import Batch, Row, in_batches
 from spacy_dataless.io.columns import find_column, same_name
-from spacy_dataless.io.json_rows import ID_FIELD, Ids, replaced_fields
+from spacy_dataless.io.results import OPTIONAL_FIELDS, Ids, answer_columns, replaced_fields
 from spacy_dataless.io.streams import damaged
 from spacy_dataless.models.decision import Predictions
 from spacy_dataless.progress import progress_bar
@@ -233,19 +233,19 @@ def format_docs(batch: Batch, predictions: Predictions, ids: Ids) -> DocPart:
             {key: row[key] for key in row if key != VERDICTS_KEY} for row in batch.user_data()
         ]
         for row in fields:
-            if "prediction" in row:
-                row.pop(ID_FIELD, None)
+            for name in OPTIONAL_FIELDS if "prediction" in row else ():
+                row.pop(name, None)
     else:
         # The text field is the Doc itself.
-        without = [*replaced_fields(batch, ids), *filter(None, [batch.text_column])]
+        without = [*replaced_fields(batch, predictions, ids), *filter(None, [batch.text_column])]
         source = batch.texts
         decode = json.JSONDecoder(parse_int=_packable).decode
         fields = [decode(row.decode()) for row in batch.json_objects(without)]
-    labelled = zip(fields, predictions.best_labels(), strict=True)
+    columns = answer_columns(predictions, ids)
     packer = Packer(use_bin_type=True)  # One for all, since srsly is slow to set one up.
     user_data = [
-        _packed(packer, {**row, "prediction": label} | ({ID_FIELD: ids.get(label)} if ids else {}))
-        for row, label in labelled
+        _packed(packer, row | dict(zip(columns, answer, strict=True)))
+        for row, *answer in zip(fields, *columns.values(), strict=True)
     ]
     return DocPart(source, predictions, list(user_data))
 

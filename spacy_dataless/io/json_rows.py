@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -12,21 +12,18 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row, filled_lines, in_batches
 from spacy_dataless.io.columns import SAMPLE_ROWS, choose_text_column
 from spacy_dataless.io.nested import value_at
+from spacy_dataless.io.results import Ids, answer_columns, cats_objects, replaced_fields
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
 from spacy_dataless.io.wrappers import keyed_rows, wrapped_list
 from spacy_dataless.models.decision import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
-Ids = Mapping[Any, str]  # By the labels' names.
 Parsed = tuple[Sequence[int], list[bytes], list[Row]]
 
 _GAP = re.compile(r"[\s,;)]*")  # The last two end a script that wraps JSON.
 _LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 _LONGEST_TOKEN = 16  # An error this near the end of the buffer may be a token cut in two.
-ID_FIELD = "prediction_id"
-ADDED_FIELDS = ("prediction", ID_FIELD, "cats")
-_SCORES_AT_ONCE = 1 << 16
 
 
 class JsonBatch(Batch):
@@ -190,42 +187,19 @@ def _at_least(texts: Iterator[str], length: int) -> str:
     return "".join(parts)
 
 
-def replaced_fields(batch: Batch, ids: Ids) -> Sequence[str]:
-    """Where the labels have no ids, a `prediction_id` is the user's, or else an earlier run's."""
-    if ids or all(name in batch.fields for name in ADDED_FIELDS):
-        return ADDED_FIELDS
-    return [name for name in ADDED_FIELDS if name != ID_FIELD]
-
-
 def format_json_lines(batch: Batch, predictions: Predictions, ids: Ids) -> bytes:
-    def spelled(name: str | None) -> bytes:
-        return to_json(name) + (b',"prediction_id":%b' % to_json(ids.get(name)) if ids else b"")
-
-    names = (*predictions.labels, None)
-    choices = {best: spelled(names[best]) for best in set(predictions.best.tolist())}
+    columns = answer_columns(predictions, ids)
+    answers = list(zip(*columns.values(), strict=True))
+    spelled = {own: to_json(dict(zip(columns, own, strict=True)))[1:-1] for own in set(answers)}
     rows = zip(
-        batch.json_objects(without=replaced_fields(batch, ids)),
-        predictions.best.tolist(),
+        batch.json_objects(without=replaced_fields(batch, predictions, ids)),
+        answers,
         cats_objects(predictions),
         strict=True,
     )
     return b"".join(
         [
-            b'%b%b"prediction":%b,"cats":%b}\n'
-            % (row[:-1], b"," if b'"' in row else b"", choices[best], cats)
-            for row, best, cats in rows
+            b'%b%b%b,"cats":%b}\n' % (row[:-1], b"," if b'"' in row else b"", spelled[answer], cats)
+            for row, answer, cats in rows
         ]
     )
-
-
-def cats_objects(
-    predictions: Predictions, spell: Callable[[str], bytes] = to_json
-) -> Iterator[bytes]:
-    """Each row's scores as a JSON object. The labels are spelled once, not once a row."""
-    keys = [spell(label).replace(b"%", b"%%") + b":%b" for label in predictions.labels]
-    template = b"{%b}" % b",".join(keys)
-    step = max(1, _SCORES_AT_ONCE // len(keys))
-    for start in range(0, len(predictions.scores), step):
-        scores = predictions.scores[start : start + step].ravel().tolist()
-        numbers = iter(to_json(scores)[1:-1].split(b","))
-        yield from map(template.__mod__, zip(*[numbers] * len(keys), strict=True))

@@ -16,7 +16,8 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_rows import csv_parts, format_csv, format_table
-from spacy_dataless.io.json_rows import ADDED_FIELDS, ID_FIELD, Ids, format_json_lines
+from spacy_dataless.io.json_rows import format_json_lines
+from spacy_dataless.io.results import ADDED_FIELDS, Ids, optional_fields
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
 from spacy_dataless.io.values import as_scores, to_cell, to_json, unescape_formulas
@@ -49,7 +50,8 @@ class Format:
     overwrite_fields: bool
 
     def __call__(self, batch: Batch, predictions: Predictions, ids: Ids | None = None) -> Formatted:
-        dropped = None if self.overwrite_fields else _check_added_fields(batch, bool(ids))
+        optional = optional_fields(ids or {}, predictions.nested)
+        dropped = None if self.overwrite_fields else _check_added_fields(batch, optional)
         return Formatted(self.formatter(batch, predictions, ids or {}), dropped)
 
 
@@ -157,20 +159,19 @@ def _kind(path: Path, endings: tuple[str, ...]) -> str:
     )
 
 
-def _check_added_fields(batch: Batch, with_ids: bool) -> str | None:
+def _check_added_fields(batch: Batch, optional: list[str]) -> str | None:
     """Refuse to overwrite a user's field. Return the place of the first scores to be dropped."""
     if not any(name in batch.fields for name in ADDED_FIELDS):
         return None
     dropped = None
-    rows = zip(*map(batch.field, ADDED_FIELDS), strict=True)
-    for index, (prediction, id_, cats) in enumerate(rows):
+    names = ["prediction", *optional]
+    for index, (cats, *values) in enumerate(zip(*map(batch.field, ["cats", *names]), strict=True)):
         scores = as_scores(cats)
+        filled = [name for name, own in zip(names, values, strict=True) if own not in (None, "")]
         if scores is None and cats not in (None, ""):
             clash = "cats"
-        elif not scores and prediction not in (None, ""):  # With scores, it is an earlier run's.
-            clash = "prediction"
-        elif not scores and with_ids and id_ not in (None, ""):
-            clash = ID_FIELD
+        elif not scores and filled:  # With scores, they are an earlier run's.
+            clash = filled[0]
         else:
             dropped = dropped or (batch.place(index) if scores else None)
             continue

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.io.json_rows import Ids
+from spacy_dataless.io.results import Ids
 from spacy_dataless.models.decision import Predictions
 
 # Control characters, and those that reverse the direction of what follows.
@@ -20,9 +20,16 @@ def plain(text: str) -> str:
 
 
 def format_screen(batch: Batch, predictions: Predictions, ids: Ids, width: int) -> tuple[str, str]:
-    """A table's heading, and a line for each row: its label, the label's score and its text."""
-    names = [_shown(name, ids.get(name)) for name in predictions.labels]
-    label_width = min(_WIDEST_LABEL, max(_width(plain(name)) for name in (_HEADING, *names)))
+    """A table's heading, and a line for each row: its label, the label's score and its text.
+
+    A sure parent has a line of its own, under its unsure label.
+    """
+    label_width = _width(_HEADING)
+    for name in predictions.labels:
+        label_width = max(label_width, _width(plain(_shown(name, ids.get(name)))))
+        if label_width >= _WIDEST_LABEL:
+            label_width = _WIDEST_LABEL
+            break
     text_width = max(_NARROWEST_TEXT, width - label_width - len("  score  "))
 
     def line(label: str, score: str, text: str) -> str:
@@ -30,12 +37,14 @@ def format_screen(batch: Batch, predictions: Predictions, ids: Ids, width: int) 
         padding = " " * (label_width - _width(label))
         return f"{label}{padding}  {score:>5}  {_clipped(text, text_width)}".rstrip() + "\n"
 
-    lines = [
-        line("-", "", text) if best < 0 else line(names[best], f"{scores[best]:.2f}", text)
-        for text, best, scores in zip(
-            batch.texts, predictions.best, predictions.scores, strict=True
-        )
-    ]
+    lines, answers = [], (predictions.best_labels(), predictions.sure_parents())
+    for text, score, name, parent in zip(
+        batch.texts, predictions.best_scores, *answers, strict=True
+    ):
+        shown = ("-", "") if name is None else (_shown(name, ids.get(name)), f"{score:.2f}")
+        lines.append(line(*shown, text))
+        if parent is not None:
+            lines.append(_clipped(f"^ sure parent: {parent}", width) + "\n")
     return line(_HEADING, "score", "text"), "".join(lines)
 
 

@@ -10,11 +10,12 @@ from spacy_dataless.kernel.compiling import compiled, filled, given, helper, pre
 NO_LABEL = -1
 SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
 SPREAD_FLOOR = 0.3  # With a sketch, this much of a text's plain squared length still counts.
+SURE_SCORE = 0.8  # A label that scores this much counts as sure.
 # The places in the array of settings.
-EXCLUSIVE, MAY_REJECT, CUT, RIVALRY, FALLBACK = range(5)
+EXCLUSIVE, MAY_REJECT, CUT, RIVALRY, FALLBACK, POOLED = range(6)
 # The columns of an outcome, and of a node in the tree of labels.
-BEST, MARGIN, RELEVANCE = range(3)
-FIRST_CLASS, CLASS_END, PARENT = range(3)
+BEST, MARGIN, RELEVANCE, SURE_PARENT = range(4)
+FIRST_CLASS, CLASS_END, PARENT, LABEL = range(4)
 
 _GRID = 1e10
 _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
@@ -98,14 +99,56 @@ def _rounded(score: float) -> float:
     return np.rint(score * _GRID) / _GRID
 
 
+@helper
+def _score_of(source: int, places: np.ndarray, scale: float) -> float:
+    score = places[uint64(source if source >= 0 else ~source)] * scale
+    return score if source >= 0 else 1 - score
+
+
+@helper
+def _keep_best(
+    winner: int,
+    choices: np.ndarray,
+    sources: np.ndarray,
+    places: np.ndarray,
+    scale: float,
+    kept: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """The winner, and then the other `choices` from the highest score down."""
+    first, last, floor = int64(winner != NO_LABEL), len(kept) - 1, -1.0
+    for place in range(len(kept)):
+        scores[place] = floor
+    if first:
+        kept[0], scores[0] = winner, _score_of(sources[winner], places, scale)
+    for choice in range(len(choices) if first <= last else 0):
+        score = _score_of(choices[choice, 1], places, scale)
+        if score > floor and choices[choice, 0] != winner:
+            place = last
+            while place > first and scores[place - 1] < score:
+                kept[place], scores[place] = kept[place - 1], scores[place - 1]
+                place -= 1
+            kept[place], scores[place] = choices[choice, 0], score
+            floor = scores[last]
+
+
+@helper
+def _sure_parent(leaf: int, nodes: np.ndarray, places: np.ndarray, scale: float) -> int:
+    node = leaf
+    while node < len(nodes) and places[node] * scale < SURE_SCORE:
+        node = nodes[node, PARENT]
+    return nodes[node, LABEL] if leaf != node < len(nodes) else NO_LABEL
+
+
 @compiled(
     given(float64, 2),
     given(boolean),
     given(float64),
     given(int64, 2),
     given(int64),
-    given(int64),
+    given(int64, 2),
     filled(float64, 2),
+    filled(int64, 2),
     filled(float64, 2),
     filled(float64, 2),
     fastmath={"contract"},
@@ -116,15 +159,17 @@ def decide(
     settings: np.ndarray,
     nodes: np.ndarray,
     sources: np.ndarray,
-    class_positions: np.ndarray,
+    choices: np.ndarray,
     scratch: np.ndarray,
+    kept: np.ndarray,
     scores: np.ndarray,
     outcomes: np.ndarray,
 ) -> None:
-    """Fill texts x labels, and each text's outcome.
+    """Fill texts x labels, and each text's outcome. If `kept` has columns, only so many labels.
 
     Nested labels have `nodes`, parents first. `sources` gives each label's node, or else its
     class; the place after the last is the fallback's, and `~place` asks for the complement.
+    `choices` has the label and the source of each class, and then of any fallback.
     """
     exclusive, cut, fallback = settings[EXCLUSIVE], settings[CUT], settings[FALLBACK]
     classes = raw.shape[1]
@@ -158,7 +203,14 @@ def decide(
             runner_up = 1 / (1 + _exp((top - second) * steepness - strength))
         margin = (first - runner_up * (classes > 1)) * scale
         leader = first * scale
-        if len(nodes):
+        if len(nodes) and exclusive and settings[POOLED]:
+            for node in range(places + 1):
+                scratch[1, node] = 0
+            for column in range(classes):
+                scratch[1, uint64(choices[column, 1])] = scratch[0, column]
+            for node in range(places - 1, -1, -1):
+                scratch[1, uint64(nodes[node, PARENT])] += scratch[1, node]
+        elif len(nodes):
             # A node competes by its best class, so that having many children is no advantage.
             for node in range(places + 1):
                 scratch[2, node] = 0
@@ -179,16 +231,20 @@ def decide(
             odds = leader * _exp(cut - strength)
             scratch[own, places] = odds / scale if exclusive else 1 - leader
             scale /= 1 + odds if exclusive else 1
-        for label in range(len(sources)):
-            source = sources[label]
-            score = scratch[own, uint64(source if source >= 0 else ~source)] * scale
-            scores[text, label] = score if source >= 0 else 1 - score
-        for label in range(len(sources)):
-            scores[text, label] = _rounded(scores[text, label])
         # Where no text is rejected, only a tie of all classes gives no label.
         decided = evidence[text] and (
             top >= cut if settings[MAY_REJECT] else classes == 1 or lowest < top
         )
-        outcomes[text, BEST] = class_positions[best] if decided else fallback
+        winner, parent = choices[best, 0] if decided else int64(fallback), NO_LABEL
+        if kept.shape[1]:
+            _keep_best(winner, choices, sources, scratch[own], scale, kept[text], scores[text])
+        else:
+            for label in range(len(sources)):
+                scores[text, label] = _score_of(sources[label], scratch[own], scale)
+        for label in range(scores.shape[1]):
+            scores[text, label] = _rounded(scores[text, label])
+        if decided and exclusive and len(nodes):
+            parent = _sure_parent(choices[best, 1], nodes, scratch[1], scale)
+        outcomes[text, BEST], outcomes[text, SURE_PARENT] = winner, parent
         outcomes[text, MARGIN] = _rounded(margin) if decided else 0
         outcomes[text, RELEVANCE] = _rounded(1 / (1 + _exp(-strength)))

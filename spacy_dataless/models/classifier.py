@@ -55,9 +55,9 @@ class Classifier:
         raw, evidence = zip(*parts, strict=True)
         return np.concatenate(raw), np.concatenate(evidence)
 
-    def predict(self, fields: Fields) -> Predictions:
+    def predict(self, fields: Fields, top_k: int | None = None) -> Predictions:
         parts = self._parts(fields)
-        predictions = self.decision.empty(parts[-1].stop)
+        predictions = self.decision.empty(parts[-1].stop, top_k)
 
         def predict_part(part: slice) -> None:
             self.decision(*self._raw_part(fields, part), predictions.part(part))
@@ -66,16 +66,18 @@ class Classifier:
         run_on_threads(predict_part, parts, most=None if self.head is None else 1)
         return predictions
 
-    def predict_stream(self, texts: Iterable[str]) -> Iterator[Predictions]:
+    def predict_stream(
+        self, texts: Iterable[str], top_k: int | None = None
+    ) -> Iterator[Predictions]:
         """Predictions for one batch after another. A list is one batch, being in memory already."""
         if isinstance(texts, str | bytes):
             raise DatalessError("Give a list of texts, not one text: predict_texts([text]).")
         refuse_data_frame(texts)
-        most, done = _PARTS_AT_ONCE * most_at_once(len(self.labels.names)), 0
+        most, done = _PARTS_AT_ONCE * most_at_once(top_k or len(self.labels.names)), 0
         stream = grouped(texts, length_hint, _PARTS_AT_ONCE * CHARACTERS_AT_ONCE, most)
         for batch in [texts] if isinstance(texts, list) else stream:
             try:
-                yield self.predict({TEXT: batch})
+                yield self.predict({TEXT: batch}, top_k)
             except TypeError:
                 _require_strings(batch, done)
                 raise
@@ -123,6 +125,7 @@ class Classifier:
             "literal": self.labels.literal,
             "mode": asdict(self.decision.mode),
             "rivalry": self.decision.rivalry,
+            "pooled": self.decision.pooled,
             "tables": [],
             "encoder": None,
         }
@@ -145,7 +148,7 @@ class Classifier:
             for number, table in enumerate(settings["tables"])
         }
         head = EncoderHead.restore(settings["encoder"], bundle) if settings["encoder"] else None
-        decision = Decision(labels, mode, settings["rivalry"])
+        decision = Decision(labels, mode, settings["rivalry"], settings.get("pooled", False))
         return cls(decision, tables, head, ExampleHashes.restore(bundle, labels))
 
 

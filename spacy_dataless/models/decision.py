@@ -4,29 +4,49 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.kernel.scores import BEST, MARGIN, NO_LABEL, RELEVANCE, SURE, decide
+from spacy_dataless.kernel.scores import (
+    BEST,
+    MARGIN,
+    NO_LABEL,
+    RELEVANCE,
+    SURE,
+    SURE_PARENT,
+    decide,
+)
 from spacy_dataless.labels import LabelSet
 
-# One text's label, margin and scores; also its relevance, where texts can be rejected.
+# One text's label, margin and scores; also its relevance, where texts can be rejected, and its
+# sure parent, where labels are nested.
 Verdict = dict[str, Any]
+
+_ALL_KEPT = np.empty((0, 0), np.int64)
 
 
 class Predictions(NamedTuple):
     labels: tuple[str, ...]
-    scores: np.ndarray  # texts x labels, float64
+    scores: np.ndarray  # texts x labels, or laid out as `kept`; float64
     outcomes: np.ndarray  # As the kernel lays them out.
     may_reject: bool
     blank: dict[str, float]  # With the labels as its keys.
+    nested: bool = False
+    kept: np.ndarray | None = None  # texts x `top_k`: the best labels' positions, the winner first
 
     @property
     def best(self) -> np.ndarray:
         """For each text, the position of its label, or -1."""
         return self.outcomes[:, BEST].astype(np.intp)
+
+    @property
+    def best_scores(self) -> np.ndarray:
+        """For each text that has a label, that label's score."""
+        return self.scores[np.arange(len(self.scores)), self.best if self.kept is None else 0]
 
     @property
     def margins(self) -> np.ndarray:
@@ -39,11 +59,22 @@ class Predictions(NamedTuple):
         return self.outcomes[:, RELEVANCE] if self.may_reject else None
 
     def part(self, texts: slice) -> "Predictions":
-        return self._replace(scores=self.scores[texts], outcomes=self.outcomes[texts])
+        kept = None if self.kept is None else self.kept[texts]
+        return self._replace(scores=self.scores[texts], outcomes=self.outcomes[texts], kept=kept)
 
     def best_labels(self) -> list[str | None]:
-        choices = (*self.labels, None)  # -1 picks the last.
-        return [choices[position] for position in self.best.tolist()]
+        return self._names(BEST)
+
+    def sure_parents(self) -> list[str | None]:
+        """For each text whose label is unsure, the nearest label above it that is sure."""
+        return self._names(SURE_PARENT)
+
+    def kept_scores(self) -> csr_array:
+        """Texts x labels, with only the kept ones."""
+        assert self.kept is not None
+        offsets = np.arange(0, self.kept.size + 1, self.kept.shape[1])
+        content = self.scores.ravel(), self.kept.ravel(), offsets
+        return csr_array(content, shape=(len(self.kept), len(self.labels))).sorted_indices()
 
     def cats(self) -> Iterator[dict[str, float]]:
         return (verdict["scores"] for verdict in self.verdicts())
@@ -51,14 +82,23 @@ class Predictions(NamedTuple):
     def verdicts(self) -> Iterator[Verdict]:
         """Made one by one, so that each can reuse the memory of one that is done with."""
         labels, blank, scores = self.labels, self.blank, iter(self.scores.ravel().data)
-        for best, margin, relevance in self.outcomes.tolist():
+        kept = None if self.kept is None else iter(self.kept.tolist())
+        may_reject, nested = self.may_reject, self.nested
+        for best, margin, relevance, parent in self.outcomes.tolist():
             cats = blank.copy()  # Filling a copy is faster than growing a new dict.
-            cats.update(zip(labels, scores))  # noqa: B905 (the keyword takes a third of the time)
+            names = labels if kept is None else map(labels.__getitem__, next(kept))
+            cats.update(zip(names, scores))  # noqa: B905 (the keyword takes a third of the time)
             label = labels[int(best)] if best >= 0 else None
-            if self.may_reject:
-                yield {"label": label, "margin": margin, "scores": cats, "relevance": relevance}
-            else:
-                yield {"label": label, "margin": margin, "scores": cats}
+            verdict = {"label": label, "margin": margin, "scores": cats}
+            if may_reject:
+                verdict["relevance"] = relevance
+            if nested:
+                verdict["sure_parent"] = labels[int(parent)] if parent >= 0 else None
+            yield verdict
+
+    def _names(self, column: int) -> list[str | None]:
+        labels, positions = self.labels, self.outcomes[:, column].astype(np.intp).tolist()
+        return [labels[position] if position >= 0 else None for position in positions]
 
 
 @dataclass(frozen=True)
@@ -105,6 +145,8 @@ class Decision:
     mode: Mode
     # Without exclusive classes, the part of its distance from the leader that a class loses.
     rivalry: float = 0.0
+    # Whether all classes compete at once, and parents add them up. If not, siblings compete.
+    pooled: bool = False
 
     def __call__(
         self, raw: np.ndarray, evidence: np.ndarray, into: Predictions | None = None
@@ -112,13 +154,21 @@ class Decision:
         """`raw` is texts x classes."""
         into = into or self.empty(len(raw))
         scratch = np.empty((3, len(self.labels.names) + 1))
-        decide(raw, evidence, *self._layout, scratch, into.scores, into.outcomes)
+        kept = _ALL_KEPT if into.kept is None else into.kept
+        decide(raw, evidence, *self._layout, scratch, kept, into.scores, into.outcomes)
         return into
 
-    def empty(self, text_count: int) -> Predictions:
-        names = self.labels.names
-        scores, outcomes = np.empty((text_count, len(names))), np.empty((text_count, 3))
-        return Predictions(names, scores, outcomes, self.mode.may_reject, self._blank)
+    def empty(self, text_count: int, top_k: int | None = None) -> Predictions:
+        """`top_k` counts the labels that a text can get, and so no parent."""
+        labels, width, kept = self.labels, len(self.labels.names), None
+        if top_k is not None:
+            width = min(top_k, len(labels.classes) + (labels.fallback is not None))
+            kept = np.empty((text_count, width), np.int64)
+        scores, outcomes = np.empty((text_count, width)), np.empty((text_count, 4))
+        blank = self._blank if kept is None else {}
+        return Predictions(
+            labels.names, scores, outcomes, self.mode.may_reject, blank, labels.nested, kept
+        )
 
     @cached_property
     def _blank(self) -> dict[str, float]:
@@ -126,7 +176,7 @@ class Decision:
 
     @cached_property
     def _layout(self) -> tuple[np.ndarray, ...]:
-        """The settings, nodes, sources and class positions that `decide` takes."""
+        """The settings, nodes, sources and choices that `decide` takes."""
         labels, mode = self.labels, self.mode
         positions = {name: position for position, name in enumerate(labels.names)}
         fallback = NO_LABEL if labels.fallback is None else positions[labels.fallback]
@@ -136,15 +186,29 @@ class Decision:
             for depth in range(1, len(label.path) + 1):
                 spans.setdefault(label.path[:depth], [number, number])[1] = number + 1
         places = {path: place for place, path in enumerate(spans)}
-        nodes = [[*span, places.get(path[:-1], len(spans))] for path, span in spans.items()]
+        nodes = [
+            [*span, places.get(path[:-1], len(spans)), positions[labels.by_path[path].name]]
+            for path, span in spans.items()
+        ]
         sources = {own.name: places.get(path, len(spans)) for path, own in labels.by_path.items()}
         if not mode.exclusive_classes:
             sources |= {name: ~sources[other] for name, other in labels.complements.items()}
+        choices = (*labels.class_names, *filter(None, [labels.fallback]))
         return (
-            np.array(settings, np.float64),
-            np.array(nodes if labels.nested else [], np.int64).reshape(-1, 3),
+            np.array([*settings, self.pooled], np.float64),
+            np.array(nodes if labels.nested else [], np.int64).reshape(-1, 4),
             np.array(list(sources.values()), np.int64),
-            np.array([positions[name] for name in labels.class_names], np.int64),
+            np.array([(positions[name], sources[name]) for name in choices], np.int64),
+        )
+
+
+def check_top_k(top_k: object) -> None:
+    if top_k is not None and (
+        isinstance(top_k, bool) or not isinstance(top_k, Integral) or int(top_k) < 1
+    ):
+        raise DatalessError(
+            f"top_k is how many of the best labels to keep, such as 5, not {top_k!r:.40}. "
+            "Leave it out to keep all."
         )
 
 

@@ -119,7 +119,9 @@ def nearest_label(
         bias *= NEARNESS.beside_encoder
     table = Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
     head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
-    return Classifier(Decision(labels, mode, REJECTION.rivalry), {TEXT: table}, head)
+    return Classifier(
+        Decision(labels, mode, REJECTION.rivalry, labels.is_large), {TEXT: table}, head
+    )
 
 
 def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> TermSpace:

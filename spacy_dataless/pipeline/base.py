@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from scipy.sparse import vstack
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
@@ -23,7 +24,7 @@ from spacy_dataless.grouping import grouped
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
-from spacy_dataless.models.decision import Mode, Predictions, Verdict
+from spacy_dataless.models.decision import Mode, Predictions, Verdict, check_top_k
 from spacy_dataless.models.label_table import Knowledge
 from spacy_dataless.pipeline import serialize
 from spacy_dataless.pipeline.serialize import State
@@ -170,9 +171,10 @@ class CategorizerSettings(Settings):
     fallback: str | None
     threshold: float
     spans: str | None
+    top_k: int | None = None
 
     # These can change without the model being compiled or trained again.
-    ADJUSTABLE: ClassVar[frozenset[str]] = frozenset({"threshold", "spans"})
+    ADJUSTABLE: ClassVar[frozenset[str]] = frozenset({"threshold", "spans", "top_k"})
 
     @property
     def mode(self) -> Mode:
@@ -205,6 +207,7 @@ class Categorizer(Component):
         scorer: ScoreFunction | None,
     ) -> None:
         settings.mode  # noqa: B018 (a wrong setting should show now)
+        check_top_k(settings.top_k)
         super().__init__(nlp, name, settings)
         self.vocab, self.scorer = nlp.vocab, scorer
         self._segmenter = segmenter_of(nlp.tokenizer)
@@ -232,30 +235,50 @@ class Categorizer(Component):
         self.settings = settings
         self._set_classifier(self._classifier)
 
-    def predict_texts(self, texts: Iterable[str]) -> np.ndarray:
-        """Texts x labels, in the order of `labels`, without making Docs."""
+    def set_top_k(self, top_k: int | None) -> None:
+        """Keep only so many of the best labels in the results, or all for None."""
+        check_top_k(top_k)
+        self.settings = replace(self.settings, top_k=top_k and int(top_k))
+
+    def predict_texts(self, texts: Iterable[str], top_k: int | None = None) -> Any:
+        """Texts x labels, in the order of `labels`, without making Docs.
+
+        With `top_k`, given here or as the setting, it is a sparse array of the best labels' scores.
+        """
+        check_top_k(top_k)
+        if top_k := top_k or self.settings.top_k:
+            parts = list(self.classifier.predict_stream(texts, top_k))
+            parts = parts or [self.classifier.decision.empty(0, top_k)]
+            return vstack([part.kept_scores() for part in parts], format="csr")
         batches = [batch.scores for batch in self.classifier.predict_stream(texts)]
         if len(batches) == 1:
             return batches[0]
         return np.concatenate(batches) if batches else np.empty((0, len(self.labels)))
 
     def predict(self, docs: Sequence[Doc]) -> DocPredictions:
-        classifier = self.classifier
+        classifier, top_k = self.classifier, self.settings.top_k
         if (table := classifier.text_table) is None:
-            whole = classifier.predict(self._fields(docs))
+            whole = classifier.predict(self._fields(docs), top_k)
         else:
-            whole = classifier.decision(*table.score_encoded(encoded_docs(docs), len(docs)))
+            whole = classifier.decision.empty(len(docs), top_k)
+            classifier.decision(*table.score_encoded(encoded_docs(docs), len(docs)), whole)
         if self.settings.spans is None:
             return DocPredictions(whole, None)
         texts = [[span.text for span in self._spans(doc)] for doc in docs]
-        batches = classifier.predict_stream(chain.from_iterable(texts))
+        batches = classifier.predict_stream(chain.from_iterable(texts), top_k)
         verdicts = chain.from_iterable(batch.verdicts() for batch in batches)
         return DocPredictions(whole, [list(islice(verdicts, len(own))) for own in texts])
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[DocVerdicts]) -> None:
+        labels = self.classifier.labels
         for doc, (verdict, of_spans) in zip(docs, predictions):  # noqa: B905 (it is slow)
+            if labels.ids:
+                for each in (verdict, *of_spans):
+                    each["id"] = labels.ids.get(each["label"])
             # New dicts: a DocBin's Docs share theirs with the DocBin.
             cats, data, own = doc.cats, doc.user_data, {self.name: verdict}
+            if cats and self.settings.top_k:  # An earlier run may have kept other labels.
+                cats = {name: score for name, score in cats.items() if name not in labels}
             doc.cats = {**cats, **verdict["scores"]} if cats else verdict["scores"].copy()
             data[VERDICTS_KEY] = {**data.get(VERDICTS_KEY, {}), **own} if data else own
             if of_spans:
@@ -278,7 +301,7 @@ class Categorizer(Component):
         labels, mode = self.classifier.labels, self.classifier.decision.mode
         names = labels.names
         if mode.exclusive_classes:  # A parent would always beat its own children.
-            names = tuple(n for n in names if n == labels.fallback or n in labels.class_names)
+            names = tuple(filter({labels.fallback, *labels.class_names}.__contains__, names))
         own = {"exclusive_classes": mode.exclusive_classes, "threshold": mode.threshold}
         return super().score(examples, **{"name": self.name, "labels": names, **own, **kwargs})
 

@@ -20,6 +20,7 @@ _ANSWER_DEFAULTS = {
     "fallback": None,
     "threshold": 0.5,
     "spans": None,
+    "top_k": None,
     "scorer": {"@scorers": "spacy_dataless.Scorer.v1"},
 }
 _CLASSIFIER: dict[str, Any] = {
@@ -70,6 +71,7 @@ def make_textcat(
     fallback: str | None,
     threshold: float,
     spans: str | None,
+    top_k: int | None,
     scorer: Callable[..., Any] | None,
 ) -> Pipe:
     with collector_paused():
@@ -88,6 +90,7 @@ def make_textcat(
         fallback=fallback,
         threshold=threshold,
         spans=spans,
+        top_k=top_k,
     )
     return NearestLabelCategorizer(nlp, name, settings=settings, scorer=scorer)
 
@@ -101,6 +104,7 @@ def make_nb(
     fallback: str | None,
     threshold: float,
     spans: str | None,
+    top_k: int | None,
     scorer: Callable[..., Any] | None,
 ) -> Pipe:
     with collector_paused():
@@ -113,6 +117,7 @@ def make_nb(
         fallback=fallback,
         threshold=threshold,
         spans=spans,
+        top_k=top_k,
     )
     return TrainedCategorizer(nlp, name, settings=settings, scorer=scorer)
 

@@ -32,7 +32,11 @@ def classify(source, target, labels=LABELS, **options):
                 format_(
                     batch,
                     Predictions(
-                        labels, scores, np.c_[best, best, best], False, dict.fromkeys(labels)
+                        labels,
+                        scores,
+                        np.c_[best, best, best, 0 * best - 1],
+                        False,
+                        dict.fromkeys(labels),
                     ),
                 )
             )

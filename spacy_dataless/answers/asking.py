@@ -1,13 +1,14 @@
 """Putting questions to an oracle, so that no answer is lost and none is paid for twice."""
 
-from collections.abc import Iterator, Sequence, Sized
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import closing, suppress
 from typing import Any
 
-from spacy_dataless.answers.base import Oracle
+from spacy_dataless.answers.base import ConcurrentOracle, Oracle
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog, Entry, Item
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.gold import AUDIT
 from spacy_dataless.progress import progress_bar
 
 
@@ -46,17 +47,11 @@ def _ask_batch(
         extra = {**item.extra, "error": error, **replies}
         log.append(item._replace(extra=extra), None, oracle.name, purpose)
 
-    replies = oracle.replies(["\n".join(filter(None, item.texts)) for item in items], choices)
-    problems, count = [], 0
-    if isinstance(replies, Sized) and len(replies) != len(items):
-        # Nothing says which reply belongs to which text, so each row gets them all.
-        count, replies = len(replies), list(replies)
-        for item in items:
-            keep_unread(item, "wrong number of answers", replies=replies)
-    else:
-        stream = iter(replies)
-        for item, reply in zip(items, stream, strict=False):
+    def keep(arrivals: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
+        nonlocal count
+        for position, reply in arrivals:
             count += 1
+            item = items[position]
             try:
                 answer = choices.read(reply, item.place)
             except DatalessError as error:
@@ -64,6 +59,23 @@ def _ask_batch(
                 keep_unread(item, "not a valid answer", reply=reply)
             else:
                 yield log.append(item, answer, oracle.name, purpose)
+
+    texts = ["\n".join(filter(None, item.texts)) for item in items]
+    problems, count = list[str](), 0
+    if isinstance(oracle, ConcurrentOracle):
+        # An audit that stops must leave no gap, or its answers are no random sample.
+        with closing(oracle.arrivals(texts, choices, in_order=purpose == AUDIT)) as arrivals:
+            yield from keep(arrivals)
+    elif isinstance(replies := oracle.replies(texts, choices), Sized) and len(replies) != len(
+        items
+    ):
+        # Nothing says which reply belongs to which text, so each row gets them all.
+        count, replies = len(replies), list(replies)
+        for item in items:
+            keep_unread(item, "wrong number of answers", replies=replies)
+    else:
+        stream = iter(replies)
+        yield from keep(zip(range(len(items)), stream, strict=False))
         count += any(True for _ in stream)
     if count != len(items):
         problems = [

@@ -1,7 +1,7 @@
 """What every oracle has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
 from spacy_dataless.answers.choices import Choices
@@ -19,6 +19,19 @@ class Oracle(ABC):
     @abstractmethod
     def replies(self, texts: Sequence[str], choices: Choices) -> Iterable[Any]:
         """One reply for each text, in order. An iterator's replies are saved one by one."""
+
+
+class ConcurrentOracle(Oracle):
+    """One that works on several texts at once."""
+
+    @abstractmethod
+    def arrivals(
+        self, texts: Sequence[str], choices: Choices, in_order: bool
+    ) -> Generator[tuple[int, Any], None, None]:
+        """Each text's position with its reply. Closing it cancels the work under way."""
+
+    def replies(self, texts: Sequence[str], choices: Choices) -> Iterable[Any]:
+        return (reply for _, reply in self.arrivals(texts, choices, in_order=True))
 
 
 def excerpt(text: str) -> str:

@@ -6,20 +6,22 @@ No message here quotes the address, the key or the server, whose errors can repe
 import ipaddress
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from spacy_dataless.answers.base import Oracle
+from spacy_dataless.answers.base import ConcurrentOracle
 from spacy_dataless.answers.chat_prompt import listed_labels, messages, response_format
 from spacy_dataless.answers.choices import Choices
+from spacy_dataless.answers.overlap import Overlap
 from spacy_dataless.errors import DatalessError, DatalessWarning, import_extra
 
 URL_VARIABLE = "SPACY_DATALESS_ORACLE_URL"
 # Not the client's own variable, which would send one provider's key to any address.
 KEY_VARIABLE = "SPACY_DATALESS_ORACLE_KEY"
-TIMEOUT_SECONDS, RETRIES = 120.0, 5
+TIMEOUT_SECONDS, RETRIES, CONCURRENCY = 120.0, 5, 4
 
 # A label needs the first limit. The second is for models that reason before they answer.
 _REPLY_TOKENS = (256, 4096)
@@ -53,7 +55,7 @@ class _NoAnswer(Exception):
     """Why the model's reply to one text is of no use."""
 
 
-class ChatOracle(Oracle):
+class ChatOracle(ConcurrentOracle):
     """A model behind `url`, such as Ollama, llama.cpp, vLLM or a hosted service."""
 
     def __init__(
@@ -64,30 +66,47 @@ class ChatOracle(Oracle):
         instructions: str = "",
         timeout: float = TIMEOUT_SECONDS,
         retries: int = RETRIES,
+        concurrency: int = CONCURRENCY,
     ) -> None:
         if not timeout > 0 or not isinstance(retries, int) or retries < 0:
             raise DatalessError("The timeout must be over 0 seconds, and retries 0 or more.")
+        if not isinstance(concurrency, int) or concurrency < 1:
+            raise DatalessError("The concurrency is the most requests at once: 1 or more.")
         self.name = f"chat:{model}"
         self._model, self._instructions = model, instructions
         self._url = (url or os.environ.get(URL_VARIABLE, "")).strip()
         self._is_local = _is_loopback(_host(self._url))
         self._timeout, self._retries = timeout, retries
+        self._overlap = Overlap(concurrency, timeout)
         self._rejected: set[str] = set()
         self._reply_tokens: tuple[int, ...] = _REPLY_TOKENS
         self._unusable = 0
         _openai()
 
-    def replies(self, texts: Sequence[str], choices: Choices) -> Iterator[list[str] | None]:
-        with self._client() as client:
-            for text in texts:
-                try:
-                    answer = self._answer(client, text, choices)
-                except _NoAnswer as cause:
-                    self._note_unusable(str(cause))
-                    answer = None
+    def arrivals(
+        self, texts: Sequence[str], choices: Choices, in_order: bool
+    ) -> Generator[tuple[int, list[str] | None], None, None]:
+        from anyio.from_thread import start_blocking_portal
+
+        async def outcome(position: int) -> list[str] | _NoAnswer:
+            try:
+                return await self._answer(client, texts[position], choices)
+            except _NoAnswer as cause:
+                return cause
+
+        # Tasks and not threads, so that Ctrl-C cancels them. A notebook's own loop is left alone.
+        with (
+            start_blocking_portal() as portal,
+            portal.wrap_async_context_manager(self._client()) as client,
+        ):
+            start = partial(portal.start_task_soon, outcome)
+            for position, answer in self._overlap.results(start, len(texts), in_order):
+                if isinstance(answer, _NoAnswer):
+                    self._note_unusable(str(answer))
+                    yield position, None
                 else:
                     self._unusable = 0
-                yield answer
+                    yield position, answer
 
     def _client(self) -> Any:
         openai = _openai()
@@ -96,21 +115,21 @@ class ChatOracle(Oracle):
             raise DatalessError(f"{KEY_VARIABLE} has characters that no key has. Set it again.")
         # The client would fill these in from its own variables, which are meant for its own host.
         omitted = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.Omit())
-        return openai.OpenAI(
+        return openai.AsyncOpenAI(
             base_url=self._url,
             api_key=key or "none",  # Local servers want none, and the client wants one.
             default_headers=omitted,
             timeout=self._timeout,
             max_retries=self._retries,
             # A redirect, or a proxy on the way to this machine, would take the texts elsewhere.
-            http_client=openai.DefaultHttpxClient(
+            http_client=openai.DefaultAsyncHttpxClient(
                 follow_redirects=False, trust_env=not self._is_local
             ),
         )
 
-    def _answer(self, client: Any, text: str, choices: Choices) -> list[str]:
-        for attempt, limit in enumerate(self._reply_tokens):
-            choice = self._complete(client, text, choices, limit)
+    async def _answer(self, client: Any, text: str, choices: Choices) -> list[str]:
+        for limit in self._reply_tokens:
+            choice = await self._complete(client, text, choices, limit)
             if choice.finish_reason == "content_filter" or choice.message.refusal:
                 raise _NoAnswer(_REFUSED)
             if choice.finish_reason == "length":  # What is there may be the start of another label.
@@ -119,11 +138,12 @@ class ChatOracle(Oracle):
             labels = listed_labels(content, choices) if isinstance(content, str) else None
             if labels is None:
                 raise _NoAnswer(_UNLISTED)
-            self._reply_tokens = self._reply_tokens[attempt:]  # So as not to pay twice again.
+            # So as not to pay twice again.
+            self._reply_tokens = tuple(own for own in self._reply_tokens if own >= limit)
             return labels
         raise _NoAnswer(_CUT_OFF)
 
-    def _complete(self, client: Any, text: str, choices: Choices, limit: int) -> Any:
+    async def _complete(self, client: Any, text: str, choices: Choices, limit: int) -> Any:
         """The client itself retries time-outs, lost connections, rate limits and server errors."""
         openai = _openai()
         optional = {
@@ -131,21 +151,22 @@ class ChatOracle(Oracle):
             "temperature": 0,
             "max_completion_tokens": limit,
         }
+        sent = {name: value for name, value in optional.items() if name not in self._rejected}
         try:
-            completion = client.chat.completions.create(
+            completion = await client.chat.completions.create(
                 model=self._model,
                 messages=messages(text, choices, self._instructions),
-                **{name: value for name, value in optional.items() if name not in self._rejected},
+                **sent,
             )
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
             said = str(error.body).lower()
             if cause := next((_TEXT_ERRORS[sign] for sign in _TEXT_ERRORS if sign in said), None):
                 raise _NoAnswer(cause) from None
             named = {name for name, signs in _OPTIONAL.items() if any(s in said for s in signs)}
-            if named <= self._rejected:
+            if named.isdisjoint(sent):
                 raise self._status_error(error.status_code) from None
             self._rejected |= named
-            return self._complete(client, text, choices, limit)
+            return await self._complete(client, text, choices, limit)
         except openai.APIStatusError as error:
             raise self._status_error(error.status_code) from None
         except openai.APITimeoutError:

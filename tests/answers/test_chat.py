@@ -3,6 +3,7 @@
 import json
 import threading
 import traceback
+from concurrent.futures import Future
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -10,10 +11,11 @@ from spacy.util import registry
 
 from spacy_dataless import ChatOracle, DatalessError, DatalessWarning
 from spacy_dataless.answers.asking import ask
-from spacy_dataless.answers.chat import KEY_VARIABLE, URL_VARIABLE
+from spacy_dataless.answers.chat import CONCURRENCY, KEY_VARIABLE, URL_VARIABLE
 from spacy_dataless.answers.chat_prompt import listed_labels
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog, Item
+from spacy_dataless.answers.overlap import Overlap
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
 
@@ -46,6 +48,8 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append({"path": self.path, "headers": self.headers, **body})
         step = server.script.pop(0) if len(server.script) > 1 else server.script[0]
+        if callable(step):
+            step = step(json.loads(body["messages"][1]["content"])["text"])
         if step == HANG:
             server.finished.wait()
         if step in (HANG, DROP):
@@ -215,7 +219,78 @@ def test_rejected_parameters_are_left_out(server):
 def test_a_model_that_never_answers_does_not_use_up_the_budget(server):
     with pytest.raises(DatalessError, match="no answer for 10 texts in a row"):
         replies(server, says("Hello!"), texts=["a"] * 30)
-    assert len(server.requests) == 10
+    assert 10 <= len(server.requests) < 10 + CONCURRENCY
+
+
+def ask_about(server, step, texts, log, purpose=None, **settings):
+    server.script, oracle = [step], ChatOracle("small", server.url, retries=0, **settings)
+    return ask(oracle, [Item((text,), text) for text in texts], choices(), log, purpose)
+
+
+def texts_in(path):
+    return "".join(entry.texts[0] for entry in AnswerLog(path).entries)
+
+
+def test_requests_overlap_and_each_answer_is_written_as_it_arrives(server, tmp_path):
+    together, others_saved = threading.Barrier(4, timeout=30), threading.Event()
+
+    class Log(AnswerLog):
+        def add(self, entry):
+            super().add(entry)
+            if len(self.entries) == 5:
+                others_saved.set()
+            return entry
+
+    def step(text):
+        if text in "bcde":
+            together.wait()
+        return says("Bread") if text == "b" and others_saved.wait(30) else TEA
+
+    entries = ask_about(server, step, "abcdef", Log(tmp_path / "answers.jsonl"))
+    assert [entry.answer.labels[0] for entry in entries] == ["Tea", "Bread", *["Tea"] * 4]
+    assert texts_in(tmp_path / "answers.jsonl")[-1] == "b"
+
+
+@pytest.mark.parametrize(("purpose", "kept"), [(None, "abde"), ("audit", "ab")])
+def test_a_failure_keeps_the_answers_under_way_but_leaves_no_gap_in_an_audit(
+    server, tmp_path, purpose, kept
+):
+    together, path = threading.Barrier(4, timeout=30), tmp_path / "answers.jsonl"
+
+    def step(text):
+        if text != "a":
+            together.wait()
+        return fails(500) if text == "c" else TEA
+
+    with pytest.raises(DatalessError, match="status 500"):
+        ask_about(server, step, "abcde", AnswerLog(path), purpose)
+    assert "".join(sorted(texts_in(path))) == kept
+
+
+def test_an_interruption_does_not_wait_for_the_requests_under_way(server):
+    class Log(AnswerLog):
+        def add(self, entry):
+            if entry.texts == ("c",):
+                raise KeyboardInterrupt
+            return entry
+
+    with pytest.raises(KeyboardInterrupt):
+        ask_about(server, lambda text: HANG if text in "bd" else TEA, "abcd", Log(None))
+    assert not any("portal" in thread.name for thread in threading.enumerate())
+
+
+@pytest.mark.parametrize(
+    ("timeout", "expected"), [(1000, [1, 5, 6, 6, 6, 6]), (0, [1, 2, 3, 4, 5, 6])]
+)
+def test_only_a_quick_server_gets_several_requests_at_once(timeout, expected):
+    started = []
+
+    def start(number):
+        started.append(Future())
+        started[-1].set_result(number)
+        return started[-1]
+
+    assert [len(started) for _ in Overlap(4, timeout).results(start, 6, True)] == expected
 
 
 def test_a_config_takes_the_address_from_the_environment(server, monkeypatch):

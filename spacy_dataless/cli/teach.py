@@ -1,5 +1,6 @@
 """`spacy dataless teach`"""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def teach(
     files, labels = SessionFiles(output_dir, force), choice.given_labels()
     files.check(source, list(filter(None, (choice.labels, choice.index))))
     texts = Texts(source)
+    # What the user gave has been reported. The session's own reading of files is no news.
+    logging.getLogger("spacy_dataless.io").setLevel(logging.WARNING)
     with files.locked():
         files.start_labels(labels, settings.mode.fallback)
         session = Session(settings, files, texts)
@@ -54,7 +57,14 @@ def teach(
             print(address, flush=True)
             if browser and _has_screen():
                 open_in_browser(address, files.private)
-            background.run(tell)
+            try:
+                background.run(tell)
+            finally:
+                if session.version > session.finished_version:
+                    tell(
+                        f"Your work is saved, but is not in {files.pipeline} yet. "
+                        "Run the command again, and choose Finish."
+                    )
 
 
 def _has_screen() -> bool:

@@ -5,6 +5,7 @@ None shows a text of the audit's beside a guess, so that labels cannot be tuned 
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,13 @@ def label_list(session: Session) -> dict[str, Any]:
     by_name = {label.name: label for label in labels.by_path.values()}
     for name in sorted(choices.names, key=lambda name: (name == labels.fallback, name.casefold())):
         label = by_name[name]
+        words = replace(label, id=None).description
         found["labels"].append(
             {
                 "name": name,
                 # Without keywords, a label goes by its name, whatever that is changed to.
-                "keywords": [] if label.description == [label.path[-1]] else label.description,
+                "keywords": [] if words == [label.path[-1]] else words,
+                "id": label.id,
                 "answers": answers[name],
                 "texts": None if model is None else sizes[name],
                 "change": sizes[name] - earlier[name] if model and before else 0,

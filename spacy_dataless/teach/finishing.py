@@ -15,7 +15,7 @@ def finish(session: Session) -> dict[str, Any]:
     """Train as `train --examples` does, so that the files always give this very model."""
     settings, files = session.settings, session.files
     with session.reading():
-        labels = session.choices.labels
+        labels, version = session.choices.labels, session.version
         rows = [entry.row for entry in session.answers.rows()]
         has_examples, audited = bool(session.answers.examples()), session.answers.audited()
         audit_size, rechecking = session.audit_size, session.answers.audits_to_recheck()
@@ -35,6 +35,7 @@ def finish(session: Session) -> dict[str, Any]:
     draw = Draw(component_of(nlp).classifier, settings.corpus, audit_size, AUDIT_SEED)
     audit = audit_of(draw, audited)
     make_report(settings.corpus, nlp, audit=audit).write(files.report, force=files.force)
+    session.finished_version = version
     written = {
         "pipeline": files.pipeline,
         "labels": files.labels,
@@ -45,5 +46,5 @@ def finish(session: Session) -> dict[str, Any]:
         "files": {kind: str(path.absolute()) for kind, path in written.items()},
         "accuracy": None if audit is None else audit.accuracy,
         "rechecking": rechecking,
-        "acceptance": None if audit is None else audit.advice(),
+        "acceptance": None if audit is None or audit.accepted.score is None else audit.advice(),
     }

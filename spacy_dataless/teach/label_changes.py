@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.labels import Label, LabelSet
+from spacy_dataless.labels import ID_MARK, Label, LabelSet
 from spacy_dataless.teach.files import Descriptions
 
 
@@ -57,10 +57,10 @@ def changed(labels: LabelSet | None, change: Change, fixed: str | None) -> Chang
         raise DatalessError(f"{old!r} comes from --fallback. Change it in the command.")
     if isinstance(change, Edit):
         name = _new_name(change.name, labels, old)
-        own = name, _description(name, change.keywords)
+        own = name, _description(name, [*change.keywords, *filter(_is_id, descriptions[old])])
         edited = dict(own if pair[0] == old else pair for pair in descriptions.items())
         return Changed(edited, {old: name})
-    words = descriptions.pop(old)
+    words = [word for word in descriptions.pop(old) if not _is_id(word)]
     if isinstance(change, Remove):
         if not descriptions:
             raise DatalessError(f"{old!r} is the only label. Add another before you remove it.")
@@ -73,6 +73,10 @@ def changed(labels: LabelSet | None, change: Change, fixed: str | None) -> Chang
         both = list(dict.fromkeys(descriptions[into] + words))
         descriptions[into] = [word for word in both if word[0] != "-" or word[1:] not in both]
     return Changed(descriptions, {old: into})
+
+
+def _is_id(keyword: str) -> bool:
+    return keyword.startswith(ID_MARK)
 
 
 def _existing(name: str, labels: LabelSet | None) -> str:

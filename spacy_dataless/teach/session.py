@@ -50,6 +50,7 @@ class Session:
         self.model: Model | None = None
         self.before_change: Model | None = None  # The last one of the labels before these.
         self.version = self.label_version = 0
+        self.finished_version = 0  # If `version` is later, the pipeline lacks a change.
         self._load()
 
     @property

@@ -149,7 +149,7 @@ def test_the_figures_and_a_correction(open_page):
     asked = teaching.answer(150)
     expect(page.locator("#counts")).to_have_text("100 training answers · 50 audit answers")
     expect(page.locator("#advice")).to_contain_text("More answers have stopped helping")
-    expect(page.locator("#accuracy")).to_contain_text("%, with 95% confidence")
+    expect(page.locator("#accuracy")).to_contain_text("95% interval: ")
     expect(page.locator("#chart polygon")).to_be_visible()
     expect(page.locator(".share")).to_have_count(5)
 

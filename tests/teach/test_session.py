@@ -140,6 +140,19 @@ def test_answers_follow_their_labels(start):
     assert "recheck" not in teaching.rows()[2]
 
 
+def test_a_labels_id_is_no_keyword_and_outlasts_changes(start):
+    session = start({"tea": ["id=7"], "bread": ["loaf", "id=9"], "cake": []}).session
+    listed = browsing.label_list(session)["labels"]
+    assert [(own["keywords"], own["id"]) for own in listed] == [
+        (["loaf"], "9"),
+        ([], None),
+        ([], "7"),
+    ]
+    session.change_labels(Edit("tea", "drinks", ["coffee"]))
+    session.change_labels(Merge("bread", "cake"))
+    assert session.labels.to_mapping() == {"drinks": ["coffee", "id=7"], "cake": ["cake", "loaf"]}
+
+
 def test_a_removed_label_leaves_a_texts_other_labels(start):
     teaching = start(exclusive_classes=False).fit()
     teaching.answer(1, say=lambda _: ("billing", "returns"))

@@ -3,6 +3,7 @@ import { busy, byId, fill, h, interval, percent } from "./dom.js";
 import { recheckCaution } from "./standing.js";
 
 const FILES = { pipeline: "Pipeline", labels: "Labels", answers: "Answers", report: "Report" };
+const TOO_FEW = "These audit answers do not yet show which predictions are safe to accept unread.";
 let shown = null;
 
 function show(outcome) {
@@ -16,7 +17,7 @@ function show(outcome) {
   }
   const { files, accuracy, acceptance, rechecking } = outcome;
   const verdict = accuracy
-    ? `It agrees with you on ${percent(accuracy[0])} of the texts (${interval(accuracy)}). ${acceptance}`
+    ? `It agrees with you on ${percent(accuracy[0])} of the texts (${interval(accuracy)}). ${acceptance ?? TOO_FEW}`
     : "There are no audit answers, so its accuracy is unknown.";
   fill(
     view,

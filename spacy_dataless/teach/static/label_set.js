@@ -10,7 +10,7 @@ export function takeLabels(listed) {
   if (listed.version < labelSet.version) return;
   for (const label of listed.labels) {
     label.searched = folded(label.name);
-    label.described = folded(label.keywords.join(" "));
+    label.described = folded([label.id ?? "", ...label.keywords].join(" "));
   }
   Object.assign(labelSet, listed);
 }
@@ -25,8 +25,8 @@ export async function changeLabels(change) {
 export function findLabels(query) {
   const typed = folded(query).trim();
   const words = typed.split(/\s+/);
-  const distance = ({ searched, described }) => {
-    if (searched === typed) return 0;
+  const distance = ({ searched, described, id }) => {
+    if (searched === typed || id?.toLowerCase() === typed) return 0;
     if (searched.startsWith(typed)) return 1;
     if (words.every((word) => searched.includes(word))) {
       const parts = searched.split(/[^\p{L}\p{N}]+/u);

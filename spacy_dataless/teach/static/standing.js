@@ -25,7 +25,7 @@ export async function refreshStanding() {
   fill(
     byId("accuracy"),
     accuracy && h("b", {}, percent(accuracy[0])),
-    h("span", { class: "soft" }, accuracy ? `${interval(accuracy)}, with 95% confidence` : "It comes with the first audit answer."),
+    h("span", { class: "soft" }, accuracy ? `95% interval: ${interval(accuracy)}` : "It comes with the first audit answer."),
   );
   fill(byId("chart"), chart(standing.curve ?? []));
   showAdvice(standing);

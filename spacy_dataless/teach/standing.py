@@ -54,10 +54,16 @@ def standing(session: Session, background: Background) -> dict[str, Any]:
     agreement.add(answers, (row.predicted for row in rows))
     offered = {*draw.classifier.labels.class_names, draw.classifier.labels.fallback}
     largest = [name for name in audit.largest_first() if name in offered]
+    shares: list[tuple[Any, ...]] = [
+        (name, *audit.shares[name]) for name in largest[:_SHARES_SHOWN]
+    ]
+    if () in answers and draw.classifier.labels.fallback is None:
+        # Their share is what a model that never gives a label would get right.
+        shares.append((None, *audit.accuracy_of(() for _ in rows)))
     return found | {
         "accuracy": audit.accuracy,
         "curve": [*points, (evaluation.answer_count, *audit.accuracy)],
-        "shares": [(name, *audit.shares[name]) for name in largest[:_SHARES_SHOWN]],
+        "shares": shares,
         "more_shares": len(largest[_SHARES_SHOWN:]),
         "confused": agreement.mistakes()[:_PAIRS_SHOWN],
     }

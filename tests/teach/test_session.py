@@ -274,6 +274,15 @@ def test_wrong_answers_are_doubted_first_but_never_an_audits(start):
     assert not any(row["audit"] and row["guess"] for row in listed)
 
 
+def test_texts_that_fit_no_label_have_a_share_too(start):
+    teaching = start().fit()
+    asked = teaching.answer(20, audit_only=True)
+    name, share, low, high = standing(teaching.session, teaching.background)["shares"][-1]
+    unfit = sum(TICKETS[question["text"]] == MISSING for question in asked)
+    assert (name, share) == (None, pytest.approx(unfit / 20))
+    assert 0 < low < share < high
+
+
 def test_the_chart_is_the_same_after_a_restart(start):
     teaching = start({**LABELS, MISSING: APP.keywords}).fit()
     for _ in range(4):

@@ -5,6 +5,8 @@ import { findLabels, labelSet } from "./label_set.js";
 
 const ROWS = 9; // One for each digit.
 const MOST_SHOWN = 48;
+const ONE_COLUMN = 5; // More rows than this go in two columns,
+const SHORT_NAME = 32; // if no name is longer than this.
 
 export class Picker {
   /** `submit` gets a list of names, or null for a skip. */
@@ -38,6 +40,8 @@ export class Picker {
     this.search.value = "";
     this.search.placeholder = `Type to search ${counted(names.size, "label")}`;
     this.confirm.hidden = !labelSet.several;
+    const isCompact = names.size > ONE_COLUMN && [...names].every((name) => name.length <= SHORT_NAME);
+    this.options.classList.toggle("compact", isCompact);
     this.options.setAttribute("aria-multiselectable", labelSet.several);
     this.list();
     this.focus();
@@ -87,7 +91,8 @@ export class Picker {
     });
     const more = this.left ? `Type to find one of ${counted(this.left, "more label")}.` : "";
     const note = rows.length ? more : "No label has these words.";
-    fill(this.options, rows, Boolean(note) && h("p", { class: "note" }, note));
+    const numbered = h("div", { class: "numbered" }, rows.slice(0, ROWS));
+    fill(this.options, numbered, rows.slice(ROWS), Boolean(note) && h("p", { class: "note" }, note));
     this.search.setAttribute("aria-activedescendant", rows[this.active]?.id ?? "");
     this.confirm.disabled = !this.chosen.size;
   }
@@ -114,7 +119,7 @@ export class Picker {
     const move = (step) => {
       this.active = Math.max(0, Math.min(this.names.length - 1, this.active + step));
       this.draw();
-      this.options.children[this.active]?.scrollIntoView({ block: "nearest" });
+      this.options.querySelector(".active")?.scrollIntoView({ block: "nearest" });
     };
     const enter = () => {
       if (!labelSet.several || !isEmpty) this.pick(current);

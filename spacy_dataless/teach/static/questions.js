@@ -66,6 +66,7 @@ function showQuestion(question) {
   showText(question);
   byId("text").scrollTop = 0;
   picker.show(question);
+  byId("text").style.setProperty("--picker-height", `${byId("picker").offsetHeight}px`);
 }
 
 function showText(question) {

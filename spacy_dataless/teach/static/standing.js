@@ -6,6 +6,7 @@ import { byId, counted, fill, h, interval, number, percent, svg } from "./dom.js
 const CHART = { width: 300, height: 150, left: 34, right: 8, top: 8, bottom: 32 };
 const FEW_AUDIT_ANSWERS = 60;
 const FEWEST_WITHOUT_A_LABEL = 3;
+const NO_LABEL = "no label";
 const askStanding = latestOnly("standing");
 
 export function showCounts({ training, audit }) {
@@ -95,15 +96,15 @@ function shareRow([name, ...estimate], widest) {
   const [share, low, high] = estimate.map((value) => value / widest);
   return h(
     "div",
-    { class: "share", title: `${name}: ${interval(estimate)}` },
-    h("bdi", {}, name),
+    { class: "share", title: `${name ?? NO_LABEL}: ${interval(estimate)}` },
+    h("bdi", {}, name ?? h("i", {}, NO_LABEL)),
     h("span", { class: "plot", style: { "--share": share, "--low": low, "--high": high } }),
     h("span", { class: "score" }, percent(estimate[0])),
   );
 }
 
 function confusedRow([answered, predicted, times]) {
-  const name = (label) => (label === null ? h("i", {}, "no label") : h("bdi", {}, label));
+  const name = (label) => (label === null ? h("i", {}, NO_LABEL) : h("bdi", {}, label));
   const pair = h("span", {}, name(answered), h("span", { class: "soft" }, " taken for "), name(predicted));
   return h("div", { class: "pair" }, pair, h("span", { class: "score" }, `${times}×`));
 }

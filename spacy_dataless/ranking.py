@@ -1,6 +1,9 @@
 """Picking the largest values, with ties always broken the same way."""
 
+from itertools import pairwise
+
 import numpy as np
+from scipy.sparse import csr_array
 
 _STRIDE = 16
 
@@ -24,6 +27,14 @@ def _strongest(values: np.ndarray, count: int) -> np.ndarray:
         ties = np.flatnonzero(values[positions] == floor) if count else np.arange(len(positions))
         positions = np.delete(positions, ties[count - len(positions) :])
     return positions
+
+
+def strongest_in_rows(matrix: csr_array, count: int) -> csr_array:
+    """The matrix with only the `count` largest values above zero of each row."""
+    bounds = pairwise(matrix.indptr.tolist())
+    kept = [start + strongest(matrix.data[start:end], count) for start, end in bounds]
+    places, offsets = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
+    return csr_array((matrix.data[places], matrix.indices[places], offsets), shape=matrix.shape)
 
 
 def ranked(values: np.ndarray, count: int) -> list[int]:

@@ -15,7 +15,7 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.rendering import excerpt, render
 from spacy_dataless.insight.spans import without_overlaps
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.classifier import TEXT, Classifier, Fields
+from spacy_dataless.models.classifier import TEXT, Classifier, Fields, most_at_once
 from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.table import Table
 from spacy_dataless.ranking import ranked, strongest
@@ -263,6 +263,19 @@ def explain_batch(
         None if name is None else classifier.labels.resolve(name, "Cannot explain")
         for name in (label, against)
     )
+    step = most_at_once(len(classifier.labels.names))
+    for start in range(0, max(map(len, fields.values()), default=1), step):
+        some = {name: texts[start : start + step] for name, texts in fields.items()}
+        yield from _explain_some(classifier, index, some, label, against)
+
+
+def _explain_some(
+    classifier: Classifier,
+    index: ConceptIndex | None,
+    fields: Fields,
+    label: str | None,
+    against: str | None,
+) -> Iterator[Explanation]:
     raw, evidence = classifier.raw_scores(fields)
     tables = {name: table for name, table in classifier.tables.items() if name in fields}
     weighted = {name: _WeightedField(table, fields, name) for name, table in tables.items()}

@@ -9,7 +9,7 @@ from spacy_dataless.insight.discovery.clustering import cluster
 from spacy_dataless.insight.discovery.run import MOST_GROUPS, find_groups
 from spacy_dataless.insight.rendering import excerpt
 from spacy_dataless.insight.subject import is_named_by_examples, knowledge_of, labels_only
-from spacy_dataless.insight.survey import Survey
+from spacy_dataless.insight.survey import Survey, require_surveyable
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import write_label_file
 from spacy_dataless.models.classifier import TEXT, Classifier
@@ -98,6 +98,7 @@ class LabelReview:
 
 def review(component: Categorizer, corpus: Source | None) -> LabelReview:
     classifier, index = component.classifier, component.concept_index
+    require_surveyable(classifier.labels)
     survey = None if corpus is None else Survey(classifier, corpus, with_gold=False)
     labels, untrained = classifier.labels, labels_only(component)
     table = untrained.tables[TEXT]
@@ -138,6 +139,8 @@ def _from_corpus(
     judge = component.classifier if is_named_by_examples(component) else untrained
     groups = find_groups(corpus, judge, knowledge.index, MOST_GROUPS)
     missing = [MissingLabel(own.name, own.keywords, own.share) for own in groups if own.confident]
+    if untrained.labels.is_large:  # Each trial of a keyword would score every label on every text.
+        return {}, missing
     theirs = {label.name: label.keywords for label in missing}
     found = keywords.corpus_keywords(untrained, knowledge, corpus.words, survey.sizes, theirs)
     return found, missing

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
@@ -108,9 +110,12 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     counts = table.vocabulary.count(texts)
     weighted, lengths = table.shares(counts)
     sums = (membership(classes, len(labels.classes)).T.multiply(1 / lengths) @ weighted).tocsr()
+    used, means = np.unique(sums.indices), np.zeros(len(table.vocabulary), np.float32)
+    means[used] = table.row_means(used) * (table.class_count > 1)
     for owner, span in enumerate(map(slice, sums.indptr[:-1], sums.indptr[1:])):
-        rows = table.rows(sums.indices[span])
-        sums.data[span] *= rows[:, owner] - rows.mean(axis=1) * (table.class_count > 1)
+        if span.stop > span.start:
+            terms = sums.indices[span]
+            sums.data[span] *= table.rows(terms, np.array([owner]))[:, 0] - means[terms]
     sums.data[~table.is_evidence[sums.indices]] = 0
     best = meaning.top_columns(sums, _WORDS)
     spelled = spellings(table.vocabulary.policy, texts, counts, {t for own in best for t in own})

@@ -12,11 +12,13 @@ from spacy_dataless.insight.sampling import Sample, read_batches
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.gold import comparable
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import lead
 from spacy_dataless.models.example_hashes import CELL_CHARACTERS
 
 UNCERTAIN_DOCUMENTS = 100
+MOST_CLASSES = 20_000  # Every text of a batch has a score for each.
 _TYPICAL_DOCUMENTS = 3
 _CERTAINTY_BINS = 10
 
@@ -45,6 +47,7 @@ class Answers:
     @classmethod
     def of(cls, classifier: Classifier, fields: dict[str, list[str]]) -> "Answers":
         labels, mode = classifier.labels, classifier.decision.mode
+        require_surveyable(labels)
         raw, evidence = classifier.raw_scores(fields)
         predictions = classifier.decision(raw, evidence)
         places = {name: place for place, name in enumerate(labels.names)}
@@ -72,6 +75,14 @@ class Answers:
         none = () if labels.fallback is None else (labels.fallback,)
         names = [tuple(labels.class_names[n] for n in own) or none for own in classes]
         return cls(raw, classes, certainty * evidence, names, predictions.scores, confidence)
+
+
+def require_surveyable(labels: LabelSet) -> None:
+    if len(labels.classes) > MOST_CLASSES:
+        raise DatalessError(
+            f"There are {len(labels.classes):,} labels, and reviews, reports and audits take up to "
+            f"{MOST_CLASSES:,}. Give the upper levels of the taxonomy, or one branch."
+        )
 
 
 def exported_columns(batch: Batch, fields: dict[str, list[str]]) -> dict[str, list[str]]:

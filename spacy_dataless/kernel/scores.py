@@ -24,6 +24,15 @@ _HALVINGS = 10
 _AHEAD = 12  # Terms. Most rows are far from the processor's cache.
 
 
+@helper
+def _damped(count: float) -> float:
+    """As `term_weights` has it. A translated word counts as fractions of several terms."""
+    whole = uint64(count)
+    if whole == count and whole < 256:
+        return _LOG_COUNTS[whole]
+    return count if count < 1 else float32(1 + math.log(count))
+
+
 @compiled(
     given(int32),
     given(int32),
@@ -63,8 +72,7 @@ def sum_rows(
             prefetch(rows, coming)
             prefetch(sketch, coming)
             term, count = uint64(ids[uint64(at)]), counts[uint64(at)]
-            times = _LOG_COUNTS[uint64(count)] if count < 256 else float32(1 + math.log(count))
-            value = float64(times * weights[term])
+            value = float64(_damped(count) * weights[term])
             squares += value * value
             has_evidence |= is_evidence[term]
             for column in range(len(bias)):

@@ -17,6 +17,7 @@ from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode, Predictions
 from spacy_dataless.models.encoder_head import EncoderHead
 from spacy_dataless.models.example_hashes import NO_EXAMPLES, ExampleHashes
+from spacy_dataless.models.factored_table import FactoredTable
 from spacy_dataless.models.table import Table
 from spacy_dataless.parallel.threads import run_on_threads
 from spacy_dataless.storage.bundle import Bundle, Part
@@ -26,8 +27,9 @@ MAX_TEXT_LENGTH = 20_000_000
 
 _FEWEST_TEXTS, _MOST_TEXTS = 32, 4000
 _PARTS_AT_ONCE = 16
-# A text, and each of its scores, take about as long as this many characters.
-_TEXT_CHARACTERS, _LABEL_CHARACTERS = 20, 1
+_TEXT_CHARACTERS = 20  # A text takes about as long as so many characters, and each score as one.
+# But the product of a factored table is only fast for dozens of texts at once, or hundreds.
+_FACTORED_CHARACTERS, _FACTORED_LABELS_A_CHARACTER = 1000, 20
 _SCORES_AT_ONCE = 500_000
 
 Fields = Mapping[str, Sequence[str]]
@@ -90,9 +92,9 @@ class Classifier:
             raise DatalessError(
                 f"The model reads the fields {', '.join(self.tables)}, and none of them is given."
             )
-        sizes = np.full(
-            len(given[0]), _TEXT_CHARACTERS + len(self.labels.names) * _LABEL_CHARACTERS
-        )
+        count = len(self.labels.names)
+        each = min(count, max(_FACTORED_CHARACTERS, count // _FACTORED_LABELS_A_CHARACTER))
+        sizes = np.full(len(given[0]), _TEXT_CHARACTERS + each)
         for texts in given:
             lengths = np.fromiter(map(len, texts), np.int64, len(texts))
             check_length(lengths.max(initial=0))
@@ -144,7 +146,7 @@ class Classifier:
         mode = Mode(**settings["mode"])
         labels = LabelSet(dict(settings["labels"]), mode.fallback, settings.get("literal", True))
         tables = {
-            table["field"]: Table.restore(table, bundle, f"table{number}-")
+            table["field"]: FactoredTable.restore(table, bundle, f"table{number}-")
             for number, table in enumerate(settings["tables"])
         }
         head = EncoderHead.restore(settings["encoder"], bundle) if settings["encoder"] else None

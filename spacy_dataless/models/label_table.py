@@ -6,6 +6,7 @@ average word. It sums three kinds of nearness: shared concepts, dense vectors, t
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -22,6 +23,7 @@ from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.encoder_head import EncoderHead
+from spacy_dataless.models.label_factors import label_factors
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix, warn_of_unknown_labels
 from spacy_dataless.models.table import Table, TermSpace
 from spacy_dataless.progress import track
@@ -105,23 +107,30 @@ def nearest_label(
     )
     if warn and (known := knowledge.terms()):
         warn_of_unknown_labels(labels, label_terms, known)
+    table = (_factored_table if labels.is_large else _dense_table)(label_terms, knowledge, mode)
+    head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
+    if head is not None:
+        table.scale(NEARNESS.beside_encoder)
+    decision = Decision(labels, mode, REJECTION.rivalry, pooled=labels.is_large)
+    return Classifier(decision, {TEXT: table}, head)
+
+
+def _dense_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Table:
     space = term_space(label_terms, knowledge, mode)
-    rows, bias = (
-        _nearness_rows(label_terms, knowledge, space.vocabulary),
-        np.zeros(len(labels.classes)),
-    )
+    rows = _nearness_rows(label_terms, knowledge, space.vocabulary)
+    bias = np.zeros(rows.shape[1])
     if mode.may_reject:
         _against_none(rows, bias, mode)
     else:
         rows *= NEARNESS.temperature
-    if encoder is not None:
-        rows *= NEARNESS.beside_encoder
-        bias *= NEARNESS.beside_encoder
-    table = Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
-    head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
-    return Classifier(
-        Decision(labels, mode, REJECTION.rivalry, labels.is_large), {TEXT: table}, head
-    )
+    return Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
+
+
+def _factored_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Table:
+    space, index = term_space(label_terms, knowledge, Mode()), knowledge.index  # With no sketch.
+    queries = _queries(label_terms, knowledge, space.vocabulary)
+    by_concepts = None if index is None else partial(_shared_concepts, index)
+    return label_factors(space, *queries, knowledge.dense(), by_concepts, mode.may_reject)
 
 
 def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> TermSpace:
@@ -161,6 +170,15 @@ def _idf(vocabulary: Vocabulary, index: ConceptIndex | None) -> np.ndarray:
     return np.r_[index.all_idf, [1 if is_stop_word(t) else rarest for t in others]].astype("f4")
 
 
+def _queries(
+    label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary
+) -> tuple[csr_array, csr_array]:
+    """Classes x terms: those for each class, and those against it."""
+    weights, ids = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power, vocabulary.ids
+    positive, negative = label_terms.positive, label_terms.negative
+    return as_matrix(positive, ids, weights), as_matrix(negative, ids, weights)
+
+
 def _nearness_rows(
     label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary
 ) -> np.ndarray:
@@ -170,9 +188,7 @@ def _nearness_rows(
     stop_words = filter(is_stop_word, label_terms.terms())
     literal[[vocabulary.ids[term] for term in stop_words]] = NEARNESS.stop_word
     scorer = _Nearness(knowledge, vocabulary, literal)
-    label_weights = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power
-    positive = as_matrix(label_terms.positive, vocabulary.ids, label_weights)
-    negative = as_matrix(label_terms.negative, vocabulary.ids, label_weights)
+    positive, negative = _queries(label_terms, knowledge, vocabulary)
     rows = np.empty((len(vocabulary), positive.shape[0]), np.float32)
     starts = range(0, rows.shape[1], _CLASSES_AT_ONCE)
     for start in track(starts, "Compiling labels", unit="blocks", total=len(starts)):
@@ -192,6 +208,13 @@ def label_concepts(index: ConceptIndex, queries: csr_array) -> csr_array:
     concepts = queries[:, terms] @ index.postings.rows(terms)
     # A distilled index has flatter rows; squaring favours concepts that match all the terms.
     return unit_rows(concepts if index.vectors is None else concepts.power(2))
+
+
+def _shared_concepts(index: ConceptIndex, queries: csr_array) -> np.ndarray:
+    """The index's terms x queries, from 0 to 1."""
+    nearness = index.postings.times(label_concepts(index, queries).T.toarray())
+    nearness **= NEARNESS.concept_power
+    return nearness
 
 
 class _Nearness:
@@ -215,8 +238,7 @@ class _Nearness:
         return columns
 
     def _by_concepts(self, index: ConceptIndex, queries: csr_array) -> np.ndarray:
-        nearness = index.postings.times(label_concepts(index, queries).T.toarray())
-        nearness **= NEARNESS.concept_power
+        nearness = _shared_concepts(index, queries)
         # Without centring, broad labels would take most texts.
         mean = index.mass @ nearness
         nearness -= mean

@@ -14,7 +14,7 @@ from spacy_dataless.features.weighting import row_sums, term_weights
 from spacy_dataless.kernel.scores import SPREAD_FLOOR, sum_rows
 from spacy_dataless.storage.bundle import Bundle, Part
 
-_ALL = slice(None)
+ALL = slice(None)
 _NO_SKETCH = np.zeros((0, 0), np.float32)
 
 
@@ -46,11 +46,19 @@ class Table:
             if (values := getattr(self, name)) is not None:
                 object.__setattr__(self, name, np.ascontiguousarray(values, kind))
 
-    def rows(self, terms: slice | np.ndarray, classes: slice | np.ndarray = _ALL) -> np.ndarray:
+    def rows(self, terms: slice | np.ndarray, classes: slice | np.ndarray = ALL) -> np.ndarray:
         """Those terms x those classes. Nothing else may assume that the whole array exists."""
         if isinstance(terms, slice) or isinstance(classes, slice):
             return self._rows[terms, classes]
         return self._rows[terms[:, None], classes]
+
+    def scale(self, factor: float) -> None:
+        """In place, and so only for a table that is still being made."""
+        self._rows[:] *= factor
+        self.bias[:] *= factor
+
+    def row_means(self, terms: np.ndarray) -> np.ndarray:
+        return self._rows[terms].mean(axis=1)
 
     @property
     def class_count(self) -> int:

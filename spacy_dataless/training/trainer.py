@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import Labels, LabelSet
-from spacy_dataless.models.classifier import Classifier
+from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.encoder_head import encode_labels
 from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
@@ -25,6 +25,12 @@ from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
+from spacy_dataless.training.many_labels import (
+    ManyLabelsTrained,
+    TextDataset,
+    adapted,
+    coarse_teacher,
+)
 from spacy_dataless.training.placement import Placement
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.questions import learn_from_answers
@@ -40,10 +46,12 @@ from spacy_dataless.training.views import teacher_models, view_learners
 
 NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4
+MOST_CLASSES_IN_ROUNDS = 2000  # Each takes several megabytes there.
 _NO_START = (
     "No document has a word that points to any label, so training cannot start. Check the "
     "corpus's language, describe the labels in its words, or give labelled examples."
 )
+_ONE_PASS = "a large label set is learned in one pass"
 _RARE_WORDS = "A word that the index lacks is known once five distinct documents hold it."
 
 
@@ -68,6 +76,13 @@ class TrainingRequest:
     def corrects(self) -> bool:
         """Whether answers correct the result of the rounds, which then see none of their labels."""
         return self.inquiry is not None or (self.strategy.corrects and bool(self.examples))
+
+    @property
+    def needs_rounds(self) -> bool:
+        """Whether it takes full tables. A large label set does without, given the defaults."""
+        is_plain = self.strategy.corrects and self.strategy.fields == (TEXT,)
+        has_more = self.shares or self.encoder or self.teacher
+        return not (self.labels.is_large and is_plain and not has_more)
 
 
 def read_examples(
@@ -114,6 +129,11 @@ def self_train(
     names = labels.class_names
     if mode.may_reject:
         names += (labels.fallback or NONE_OF_THESE,)
+    if request.needs_rounds and len(labels.classes) > MOST_CLASSES_IN_ROUNDS:
+        raise DatalessError(
+            f"There are {len(labels.classes):,} labels, and over {MOST_CLASSES_IN_ROUNDS:,} only "
+            "the default training works. Leave out the strategy, views, shares and any encoder."
+        )
     if request.knowledge.index is None and "words" not in strategy.views:
         raise DatalessError(
             'The view "concepts" needs an index. Leave the representation at "esa".'
@@ -126,11 +146,11 @@ def self_train(
     shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
     gold = gold_matrix(request.examples, labels, names, mode)
     corrects, knowledge = request.corrects, request.knowledge
-    teacher = request.teacher or TableTeacher(
-        nearest_label(labels, mode, knowledge, warn=not request.examples)
-    )
+    if (teacher := request.teacher) is None:
+        untrained = nearest_label(labels, mode, knowledge, warn=not request.examples)
+        teacher = TableTeacher(untrained) if request.needs_rounds else coarse_teacher(untrained)
     label_terms = LabelTerms.of(labels, knowledge.policy, knowledge.terms())
-    space = term_space(label_terms, knowledge, mode)
+    space = term_space(label_terms, knowledge, mode if request.needs_rounds else Mode())
     trust = 1.0
     if not corrects:
         trust = trust_in_names(teacher, request.examples, gold, request.names_given)
@@ -148,7 +168,7 @@ def self_train(
         with open_workers(processes, scheduler) as workers:
 
             def dataset(encoder: Encoder | None) -> Dataset:
-                return Dataset(
+                return (Dataset if request.needs_rounds else TextDataset)(
                     values if isinstance(schedule, Rote) else placement.texts(),
                     strategy.fields,
                     space,
@@ -170,6 +190,18 @@ def self_train(
         if corrects:  # The rounds then see the examples' texts, and none of their labels.
             learned, gold = corpus.as_unlabelled(), gold[:0]
         gold.resize((len(corpus), len(names)))
+        record = {"documents": corpus.given_count, **corpus.findings}
+        if not request.needs_rounds:
+            classifier = adapted(untrained, corpus)
+            prior = choose_prior(None, mode, learned, gold)
+            record |= {"strategy": "centroids", "views": [], "rounds": [], "stopped": _ONE_PASS}
+            yield ManyLabelsTrained(
+                Task(learned, [], [], gold, prior, labels, mode, names, trust),
+                cast(Any, classifier.tables[TEXT]),
+                *(record, examples, corpus.example_count, None, teacher, request.names_given, None),
+                adapted=classifier,
+            )
+            return
         unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
         embedded = None
         if request.encoder is not None:
@@ -198,8 +230,7 @@ def self_train(
         record = {
             "strategy": "correction" if corrects else strategy.name,
             "views": list(dict.fromkeys(each.view for each in task.learners)),
-            "documents": corpus.given_count,
-            **corpus.findings,
+            **record,
             "rounds": outcome.rounds,
             "stopped": outcome.stopped,
             "backed_off": round(drifted, 2),

@@ -93,5 +93,6 @@ def _loaded(name: str) -> tuple[Any, Any]:
 
     kind = AutoModelForSequenceClassification if name == SENTIMENT else AutoModel
     is_quicker = torch.cpu.get_capabilities().get("avx512_bf16")
-    model = kind.from_pretrained(name).to(torch.bfloat16 if is_quicker else torch.float32)
+    model = kind.from_pretrained(name, attn_implementation="eager")  # Quicker on short texts.
+    model.to(torch.bfloat16 if is_quicker else torch.float32)
     return AutoTokenizer.from_pretrained(name), model.eval()

@@ -19,7 +19,7 @@ class PassageRule:
     phrase_stretch: int = 200
     phrases: int = 2
     most_characters: int = 400  # For text without spaces.
-    most: int = 500_000  # In all.
+    most: int = 400_000  # In all.
 
 
 RULE = PassageRule()

@@ -1,9 +1,11 @@
 """Labels-only quality, beside the peers.
 
 python -m benchmarks.accuracy DATA_FOLDER [topics] [model2vec] [minilm] [relatedness]
-    [multi_label] [off_topic] [without_encoder] [german]
+    [slips] [multi_label] [off_topic] [without_encoder] [german]
 """
 
+import random
+import string
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -17,7 +19,7 @@ from sklearn import metrics
 
 import spacy_dataless
 from benchmarks import data, peers
-from benchmarks.data import EIGHT, Topics, print_row, read_rows
+from benchmarks.data import EIGHT, WORK, Topics, print_row, read_rows
 from spacy_dataless.pipeline.base import Categorizer
 
 
@@ -85,6 +87,28 @@ def relatedness(folder: Path) -> None:
         print(f"| {name} | {correlation(ours, [row['score'] for row in rows]).statistic:.3f} |")
 
 
+def with_slips(text: str, chance: random.Random) -> str:
+    """Each fifth word, on average, has a letter left out, added, replaced or swapped."""
+
+    def slipped(word: str) -> str:
+        at, letter = chance.randrange(len(word) - 1), chance.choice(string.ascii_lowercase)
+        first, second = word[at : at + 2]
+        both = chance.choice([second, first + letter + second, first + letter, second + first])
+        return word[:at] + both + word[at + 2 :]
+
+    return " ".join(slipped(w) if len(w) > 1 and chance.random() < 0.2 else w for w in text.split())
+
+
+def slips(folder: Path) -> None:
+    for names in (EIGHT, WORK):
+        losses, chance = [], random.Random(0)
+        for sample in (data.topics(folder, name) for name in names):
+            component, texts = labels_only(sample), [with_slips(t, chance) for t in sample.texts]
+            typed = Topics(texts, sample.gold, sample.labels)
+            losses.append(accuracy(component, sample) - accuracy(component, typed))
+        print_row("points lost to typing slips", losses)
+
+
 def multi_label(folder: Path) -> None:
     sample = data.topics(folder, "reuters")
     print("| reuters | macro average precision | macro-F1 at 0.5 | at each label's best |")
@@ -136,5 +160,13 @@ def german(folder: Path) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
     data.run_parts(
-        topics, model2vec, minilm, relatedness, multi_label, off_topic, without_encoder, german
+        topics,
+        model2vec,
+        minilm,
+        relatedness,
+        slips,
+        multi_label,
+        off_topic,
+        without_encoder,
+        german,
     )

@@ -43,6 +43,18 @@ def test_the_project_runs_offline(copy, python):
     assert trained("a football match").cats == assembled("a football match").cats
 
 
+def test_the_tickets_project_walks_the_whole_path(copy, python):
+    project = copy / "tickets"
+    python("-m", "spacy", "project", "run", "all", ".", "--vars.build", "none", cwd=project)
+    answers = (project / "training" / "answers.jsonl").read_text("utf-8").splitlines()
+    purposes = [json.loads(line).get("purpose") for line in answers]
+    assert (purposes.count(None), purposes.count("audit")) == (100, 60)
+    assert "Audit" in (project / "metrics" / "report.html").read_text("utf-8")
+    package = project / "packages" / "en_tickets-0.1.0"
+    nlp = spacy.load(package / "en_tickets" / package.name)
+    assert nlp("I have forgotten my password").cats["login"] > 0.5
+
+
 def test_label_sets_are_swapped_by_config(copy, python):
     folder = copy / "swap_labels"
     for labels, expected in (("topics.yml", "space"), ("places.yml", "observatory")):

@@ -26,16 +26,21 @@ def filled(element: Any, dimensions: int = 1) -> Any:
 
 def compiled(*arguments: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile on import, so that no thread or forked process has to."""
+    return lambda function: _cached(function, arguments, **options)
 
-    def decorate(function: Callable[..., Any]) -> Any:
-        # Numba's cache notices changes to a loop's own file, but not to its helpers' files.
-        function.__qualname__ += f"_{_SOURCES}"
-        try:
-            return numba.njit(arguments, cache=True, **_OPTIONS, **options)(function)
-        except (RuntimeError, OSError):  # No folder can be written, so each process compiles.
-            return numba.njit(arguments, **_OPTIONS, **options)(function)
 
-    return decorate
+def compiled_on_use(function: Callable[..., Any]) -> Any:
+    """For a loop whose types depend on the index that it reads."""
+    return _cached(function, None)
+
+
+def _cached(function: Callable[..., Any], signature: Any, **options: Any) -> Any:
+    # Numba's cache notices changes to a loop's own file, but not to its helpers' files.
+    function.__qualname__ += f"_{_SOURCES}"
+    try:
+        return numba.njit(signature, cache=True, **_OPTIONS, **options)(function)
+    except (RuntimeError, OSError):  # No folder can be written, so each process compiles.
+        return numba.njit(signature, **_OPTIONS, **options)(function)
 
 
 def helper(function: Callable[..., Any]) -> Any:

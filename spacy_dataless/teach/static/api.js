@@ -1,7 +1,7 @@
 import { byId } from "./dom.js";
 
 const STOPPED =
-  "The teach command has stopped. Every answer that was shown as saved is on disk. " +
+  "The teach command has stopped; see its terminal. Every answer that was shown as saved is on disk. " +
   "Run the command again, and open the address that it prints.";
 
 export class Refusal extends Error {

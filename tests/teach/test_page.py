@@ -135,12 +135,18 @@ def test_answering_from_the_keyboard(open_page):
 
 def test_several_labels_among_a_thousand(open_page):
     titles = [title for title in dict.fromkeys(ConceptIndex.open().titles) if title.isalpha()]
-    labels = {title: title for title in titles[:998]} | {"Überweisung 2": "bank", "404": "error"}
+    labels = {title: title for title in titles[:996]} | {"Überweisung 2": "bank", "404": "error"}
+    nested = "Everything about our boats and their crews > Oars"
+    labels |= {nested: ["oars", "id=77"], "Oars and paddles of every kind > Spare parts": "spares"}
     page, teaching = open_page(labels, dict(list(TICKETS.items())[:30]), exclusive_classes=False)
     likeliest = options(page)[0]
     assert len(options(page)) == 9
     press(page, "1", *"uberw", "Enter", "/", *"404", "Enter", "Enter")
     assert set(teaching.rows()[0]["labels"]) == {likeliest, "Überweisung 2", "404"}
+    page.keyboard.type("oar")
+    expect(page.locator("#picker .name bdi").first).to_have_text("Oars")
+    press(page, "Escape", "/", *"77", "Enter", "Enter")
+    assert teaching.rows()[1]["label"] == nested
 
 
 def test_the_figures_and_a_correction(open_page):

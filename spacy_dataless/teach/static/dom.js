@@ -28,11 +28,26 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const interval = ([, low, high]) => `${Math.floor(100 * low)} to ${Math.ceil(100 * high)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+export const SHORT_NAME = 32;
+export const pathOf = (name) => name.split(/\s>\s/);
+
+/** Where there is little room, a long path goes by its last step. */
+export const shortName = (name) =>
+  h("bdi", { title: name }, name.length > SHORT_NAME ? pathOf(name).at(-1) : name);
+
+/** For a row of a list: the last step, and then as much of the parents as fits, nearest first. */
+export function rowName(name) {
+  const [last, ...parents] = pathOf(name).reverse();
+  if (name.length <= SHORT_NAME || !parents.length) return h("bdi", { class: "name" }, name);
+  const above = h("bdi", { class: "parents soft" }, `in ${parents.join(" < ")}`);
+  return h("span", { class: "name nested", title: name }, h("bdi", {}, last), above);
+}
+
 /** An answer in words: null is a skip. */
 export function labelNames(labels) {
   if (labels === null) return h("i", {}, "skipped");
   if (!labels.length) return h("i", {}, "none of these");
-  return labels.map((name, place) => [place ? ", " : "", h("bdi", {}, name)]);
+  return labels.map((name, place) => [place ? ", " : "", shortName(name)]);
 }
 
 export const busy = (message) => h("p", { class: "soft working" }, message);

@@ -1,6 +1,7 @@
 // The labels as the server last listed them, and finding one by typing.
 
 import { ask } from "./api.js";
+import { pathOf } from "./dom.js";
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -10,6 +11,7 @@ export function takeLabels(listed) {
   if (listed.version < labelSet.version) return;
   for (const label of listed.labels) {
     label.searched = folded(label.name);
+    label.lastStep = pathOf(label.searched).at(-1);
     label.described = folded([label.id ?? "", ...label.keywords].join(" "));
   }
   Object.assign(labelSet, listed);
@@ -25,14 +27,16 @@ export async function changeLabels(change) {
 export function findLabels(query) {
   const typed = folded(query).trim();
   const words = typed.split(/\s+/);
-  const distance = ({ searched, described, id }) => {
-    if (searched === typed || id?.toLowerCase() === typed) return 0;
-    if (searched.startsWith(typed)) return 1;
-    if (words.every((word) => searched.includes(word))) {
-      const parts = searched.split(/[^\p{L}\p{N}]+/u);
-      return words.every((word) => parts.some((part) => part.startsWith(word))) ? 2 : 3;
-    }
-    return words.every((word) => `${searched} ${described}`.includes(word)) ? 4 : null;
+  const within = (text) => words.every((word) => text.includes(word));
+  const beginning = (text) => {
+    const parts = text.split(/[^\p{L}\p{N}]+/u);
+    return words.every((word) => parts.some((part) => part.startsWith(word)));
+  };
+  const distance = ({ searched, lastStep, described, id }) => {
+    if ([searched, lastStep, id?.toLowerCase()].includes(typed)) return 0;
+    if (!within(`${searched} ${described}`)) return null;
+    const matches = [lastStep.startsWith(typed), beginning(lastStep), beginning(searched), within(searched), true];
+    return 1 + matches.indexOf(true);
   };
   return labelSet.labels
     .map((label) => [typed ? distance(label) : 0, label])

@@ -1,7 +1,7 @@
 // Editing the labels, and seeing what that does to their texts.
 
 import { action, latestOnly } from "./api.js";
-import { busy, byId, confirmed, counted, fill, h, labelNames, number } from "./dom.js";
+import { busy, byId, confirmed, counted, fill, h, labelNames, number, rowName } from "./dom.js";
 import { changeLabels, findLabels, labelSet, loadLabels } from "./label_set.js";
 
 const MOST_LISTED = 200;
@@ -17,7 +17,7 @@ function showList() {
     h(
       "button",
       { class: "label-row", "data-label": name, "aria-current": String(name === selected), onclick: action(() => select(name)) },
-      h("bdi", { class: "name" }, name),
+      rowName(name),
       change !== 0 && h("span", { class: "change", title: "Since the labels last changed" }, `${change > 0 ? "+" : "−"}${number(Math.abs(change))}`),
       h("span", { class: "score", title: "Texts" }, texts === null ? "…" : number(texts)),
     ),

@@ -1,12 +1,11 @@
 // Choosing labels. Letters always search, so every other action has a key that is no letter.
 
-import { counted, fill, h, percent } from "./dom.js";
+import { SHORT_NAME, counted, fill, h, percent, rowName } from "./dom.js";
 import { findLabels, labelSet } from "./label_set.js";
 
 const ROWS = 9; // One for each digit.
 const MOST_SHOWN = 48;
-const ONE_COLUMN = 5; // More rows than this go in two columns,
-const SHORT_NAME = 32; // if no name is longer than this.
+const ONE_COLUMN = 5; // More rows than this go in two columns, if the names are short.
 
 export class Picker {
   /** `submit` gets a list of names, or null for a skip. */
@@ -84,7 +83,7 @@ export class Picker {
         attributes,
         place < ROWS && h("kbd", {}, key),
         labelSet.several && h("span", { class: "box" }),
-        h("bdi", { class: "name" }, name),
+        rowName(name),
         this.earlier.includes(name) && h("span", { class: "soft" }, "your answer"),
         score !== undefined && [h("span", { class: "meter" }), h("span", { class: "score" }, percent(score))],
       );

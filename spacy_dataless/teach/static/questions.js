@@ -1,7 +1,7 @@
 // One text at a time. It changes only when the server has the answer on disk.
 
 import { Refusal, action, ask } from "./api.js";
-import { byId, fill, h, labelNames, number } from "./dom.js";
+import { byId, fill, h, labelNames, number, shortName } from "./dom.js";
 import { labelSet, loadLabels } from "./label_set.js";
 import { Picker, scrolling } from "./picker.js";
 import { showCounts } from "./standing.js";
@@ -65,6 +65,7 @@ function showQuestion(question) {
   byId("mark").disabled = audit;
   showText(question);
   byId("text").scrollTop = 0;
+  if (!byId("ask-view").hidden) scrollTo(0, 0);
   picker.show(question);
   byId("text").style.setProperty("--picker-height", `${byId("picker").offsetHeight}px`);
 }
@@ -83,7 +84,7 @@ async function markWords(question) {
   const mark = (words, strength) =>
     h("mark", { class: strength > 0 ? "for" : "against", style: { "--strength": Math.abs(strength) } }, words);
   fill(byId("text"), runs.map(([words, strength]) => (strength ? mark(words, strength) : words)));
-  const side = (name, strength) => mark(h("bdi", {}, name ?? "no label"), strength);
+  const side = (name, strength) => mark(name ? shortName(name) : "no label", strength);
   const hasMarks = runs.some(([, strength]) => strength);
   fill(byId("legend"), hasMarks ? [side(label, 0.6), " or ", side(against, -0.6)] : "No word decides.");
 }

@@ -1,7 +1,7 @@
 // The side panel: accuracy and its chart, the advice, the shares and the confused pairs.
 
 import { latestOnly } from "./api.js";
-import { byId, counted, fill, h, interval, number, percent, svg } from "./dom.js";
+import { byId, counted, fill, h, interval, number, percent, shortName, svg } from "./dom.js";
 
 const CHART = { width: 300, height: 150, left: 34, right: 8, top: 8, bottom: 32 };
 const FEW_AUDIT_ANSWERS = 60;
@@ -92,19 +92,20 @@ function chart(points) {
   );
 }
 
+const labelName = (name) => (name === null ? h("bdi", {}, h("i", {}, NO_LABEL)) : shortName(name));
+
 function shareRow([name, ...estimate], widest) {
   const [share, low, high] = estimate.map((value) => value / widest);
   return h(
     "div",
     { class: "share", title: `${name ?? NO_LABEL}: ${interval(estimate)}` },
-    h("bdi", {}, name ?? h("i", {}, NO_LABEL)),
+    labelName(name),
     h("span", { class: "plot", style: { "--share": share, "--low": low, "--high": high } }),
     h("span", { class: "score" }, percent(estimate[0])),
   );
 }
 
 function confusedRow([answered, predicted, times]) {
-  const name = (label) => (label === null ? h("i", {}, NO_LABEL) : h("bdi", {}, label));
-  const pair = h("span", {}, name(answered), h("span", { class: "soft" }, " taken for "), name(predicted));
+  const pair = h("span", {}, labelName(answered), h("span", { class: "soft" }, " taken for "), labelName(predicted));
   return h("div", { class: "pair" }, pair, h("span", { class: "score" }, `${times}×`));
 }

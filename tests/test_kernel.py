@@ -42,7 +42,9 @@ def test_sums_and_scores_match_numpy(seed, classes):
     counts[:, 0] = 1
     weights, rows, bias = 1 + rng.random(6), 9 * rng.normal(size=(6, classes)), rng.random(classes)
     vocabulary = Vocabulary(TermPolicy.for_language("xx"), list("abcdef"))
-    raw, evidence = Table(vocabulary, weights, rows, bias, 6).score(csr_array(counts))
+    raw, evidence = Table(vocabulary, weights, rows, bias, np.ones(6, bool)).score(
+        csr_array(counts)
+    )
     values = (1 + np.log(counts.clip(min=1))) * (counts > 0) * weights
     expected = values / np.linalg.norm(values, axis=1, keepdims=True) @ rows + bias
     np.testing.assert_allclose(raw, expected, atol=1e-4)

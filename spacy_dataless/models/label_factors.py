@@ -20,8 +20,21 @@ from spacy_dataless.ranking import strongest_in_rows
 
 @dataclass(frozen=True)
 class SimilarityRule:
-    word: float = 0.2  # What the very words add, where they have vectors too,
+    word: float = 0.25  # What the very words add, where they have vectors too,
     lone_word: float = 0.8  # and where they have none.
+    # A word that starts with the same letters, as "welder" and "welding" do, adds this multiple of
+    # their cosine beyond a floor.
+    relative: float = 0.35
+    relative_letters: int = 4
+    relative_floor: float = 0.3
+    rarity_power: float = 0.4  # In a class's vector, words that many classes share count for less.
+    # A text names only some of a long label's words, so the log of their number counts for it,
+    length: float = 0.05
+    most_words: float = 8.0
+    spread_power: float = 0.15  # and more so if they point different ways.
+    # A class among many like it would take too many texts (Conneau et al. 2018). It loses this part
+    # of its mean cosine with the nearest hundredth of the classes.
+    crowding: float = 0.18
     against: float = 0.5  # The weight of the vector of the keywords that count against a label.
     # For an index without vectors: the weight of shared concepts, and a class's terms that keep it.
     concepts: float = 0.5
@@ -32,7 +45,7 @@ class SimilarityRule:
 
 
 RULE = SimilarityRule()
-_CLASSES_AT_ONCE = 128
+_CLASSES_AT_ONCE, _COMPARED_CLASSES = 128, 1500
 _STEPS_PER_DEVIATION = 16  # The resolution of the int8 vectors.
 
 
@@ -45,7 +58,7 @@ def label_factors(
     may_reject: bool,
 ) -> FactoredTable:
     """The two matrices are classes x terms. `by_concepts` turns such into terms x classes."""
-    class_count, term_count = positive.shape
+    term_count = positive.shape[1]
     vectors, unit = _joined(dense, space)
     blank = FactoredTable(
         *(space.vocabulary, space.weights, np.zeros((0, 0)), np.zeros(0), space.is_evidence),
@@ -53,18 +66,62 @@ def label_factors(
         unit=unit,
         cells=csr_array((term_count, 0)),
     )
-    directions = unit_vectors(blank.embed(positive)[0])
+    rarities = rarity(positive)
+    bags = unit_rows((positive @ diags_array(rarities**RULE.rarity_power)).tocsr())
+    directions, bias = _directions_and_bias(blank.embed(bags)[0], bags.sum(axis=1) ** 2)
     opposed = np.flatnonzero(np.diff(negative.indptr))
     directions[opposed] -= RULE.against * unit_vectors(blank.embed(negative[opposed])[0])
     worth = np.full(term_count, RULE.lone_word)
     worth[np.flatnonzero(vectors.any(axis=1))] = RULE.word
-    words = unit_rows((positive @ diags_array(rarity(positive))).tocsr())
+    words = unit_rows((positive @ diags_array(rarities)).tocsr())
     cells = words @ diags_array(worth) - RULE.lone_word * negative
+    cells += words @ _relatives(np.unique(words.indices), list(space.vocabulary.ids), vectors)
     if by_concepts is not None and not dense:
         cells += RULE.concepts * _nearest_terms(positive, by_concepts)
-    bias = np.full(class_count, -RULE.temperature * RULE.cut * may_reject)
+    bias = RULE.temperature * (bias - RULE.cut * may_reject)
     directions *= RULE.temperature
     return blank.with_factors(directions.T, RULE.temperature * cells.T, bias)
+
+
+def _directions_and_bias(
+    sums: np.ndarray, word_counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From the sums of the classes' word vectors. The bias has a mean of zero."""
+    lengths, directions = np.linalg.norm(sums, axis=1), unit_vectors(sums)
+    bias, known = np.zeros(len(sums)), np.flatnonzero(lengths)
+    if len(known) < 3:
+        return directions, bias
+    others = directions[known[:: 1 + len(known) // _COMPARED_CLASSES]].T
+    nearest = 2 + others.shape[1] // 100
+    for some in np.array_split(known, 1 + len(known) // _COMPARED_CLASSES):
+        cosines = np.partition(directions[some] @ others, -nearest, axis=1)[:, -nearest:]
+        # The very nearest may be the class itself.
+        bias[some] = -RULE.crowding * (cosines.sum(axis=1) - cosines.max(axis=1)) / (nearest - 1)
+    bias[known] += RULE.length * np.log(word_counts[known].clip(1, RULE.most_words))
+    bias[known] -= bias[known].mean()
+    directions[known] *= (lengths[known, None] / lengths[known].mean()) ** -RULE.spread_power
+    return directions, bias
+
+
+def _relatives(wanted: np.ndarray, terms: list[str], vectors: np.ndarray) -> csr_array:
+    """Terms x terms: for each of the `wanted`, what the other words of its family add."""
+    families: dict[str, list[int]] = {}
+    for number, term in enumerate(terms[: len(vectors)] if vectors.size else ()):
+        if len(term) >= RULE.relative_letters and term.isalpha():
+            families.setdefault(term[: RULE.relative_letters], []).append(number)
+    is_wanted = np.zeros(len(terms), bool)
+    is_wanted[wanted] = True
+    rows, columns, values = [np.empty(0, int)], [np.empty(0, int)], [np.empty(0)]
+    for start in sorted(families.keys() & {terms[n][: RULE.relative_letters] for n in wanted}):
+        family = np.array(families[start])
+        own, is_own = unit_vectors(vectors[family].astype(np.float32)), is_wanted[family]
+        excess = own[is_own] @ own.T - RULE.relative_floor
+        row, column = np.nonzero((excess > 0) & (family[is_own, None] != family))
+        rows.append(family[is_own][row])
+        columns.append(family[column])
+        values.append(RULE.relative * excess[row, column])
+    places = np.concatenate(rows), np.concatenate(columns)
+    return csr_array((np.concatenate(values), places), shape=(len(terms), len(terms)))
 
 
 def rarity(classes: csr_array) -> np.ndarray:

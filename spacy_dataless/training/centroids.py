@@ -15,6 +15,7 @@ from spacy_dataless.models.classifier import most_at_once
 from spacy_dataless.models.factored_table import FactoredTable
 from spacy_dataless.models.logistic import Design, Link, Problem, Softmax, fit_correction
 from spacy_dataless.ranking import strongest_in_rows
+from spacy_dataless.training.calibration import temperature_for
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class ShortlistSoftmax(Softmax):
 
     def by_chance(self, targets: np.ndarray) -> np.ndarray:
         return np.full(len(targets), -np.log(self.class_count))
+
+    def sharpening(self, raw: np.ndarray) -> float:
+        """The factor that makes texts as sure among all classes as among their shortlists."""
+        listed = np.partition(raw, -RULE.shortlist, axis=1)[:, -RULE.shortlist :]
+        return temperature_for(raw, self.probabilities(listed).max(axis=1).mean())
 
 
 class Centroids:

@@ -28,8 +28,10 @@ from spacy_dataless.training.teachers import TableTeacher
 class PseudoLabelRule:
     documents: int = 100_000  # An even sample of so many is learned from.
     classes_each: int = 3  # Each counts for its best classes, by the square of their scores.
-    heaviest_class: float = 3.0  # A class's documents weigh at most so many times its name.
-    multiples: tuple[float, ...] = (0.0, 0.7, 0.15, 0.0, 0.0)  # See `CentroidRule`.
+    heaviest_class: float = 1.5  # A class's documents weigh at most so many times its name.
+    # See `CentroidRule`. Word centroids repeat the model's mistakes, so they are a last resort.
+    multiples: tuple[float, ...] = (0.0, 0.7, 0.0, 0.0, 0.0)
+    multiples_without_vectors: tuple[float, ...] = (0.0, 0.0, 0.15, 0.0, 0.0)
 
 
 RULE = PseudoLabelRule()
@@ -83,11 +85,11 @@ def adapted(untrained: Classifier, corpus: Dataset) -> Classifier:
         members = csr_array((weights, cells), shape=(table.class_count, len(texts)))
         sums, sizes = sums + members @ unit_features(table, texts), sizes + members.sum(axis=1)
     limits = diags_array(RULE.heaviest_class / sizes.clip(RULE.heaviest_class), dtype=np.float32)
-    moved = Centroids(table, (limits @ sums).tocsr(), sizes).table(RULE.multiples)
+    multiples = RULE.multiples if table.vectors.size else RULE.multiples_without_vectors
+    moved = Centroids(table, (limits @ sums).tocsr(), sizes).table(multiples)
 
     # Nothing has shown that it is right more often, so it is no surer, and rejects no fewer.
-    step = 1 + len(corpus) // (_CALIBRATED_BATCHES * most_at_once(table.class_count))
-    counts = table.vocabulary.count(_texts(corpus, np.arange(0, len(corpus), step)))
+    counts = _sample_counts(table, corpus)
     (before, evidence), (after, _) = table.score(counts), moved.score(counts)
     before, after = before[evidence], after[evidence]
     if evidence.any() and mode.may_reject:
@@ -95,6 +97,11 @@ def adapted(untrained: Classifier, corpus: Dataset) -> Classifier:
     if evidence.any() and mode.exclusive_classes:
         moved.scale(temperature_for(after, softmax(before).max(axis=1).mean()))
     return replace(classifier, tables={TEXT: moved})
+
+
+def _sample_counts(table: FactoredTable, corpus: Dataset) -> csr_array:
+    step = 1 + len(corpus) // (_CALIBRATED_BATCHES * most_at_once(table.class_count))
+    return table.vocabulary.count(_texts(corpus, np.arange(0, len(corpus), step)))
 
 
 def _over_field(table: FactoredTable, field: Field) -> FactoredTable:
@@ -133,6 +140,9 @@ class _Corrector:
         sums = (answers.gold.T @ unit_features(self.base, answers.texts)).tocsr()
         centroids = Centroids(self.base, sums, answers.gold.sum(axis=0))
         table, noise = centroids.fitted(*answers, self.link, self._has_none)
+        raw, evidence = table.score(_sample_counts(table, self._corpus))
+        if isinstance(self.link, ShortlistSoftmax) and evidence.any():
+            table.scale(self.link.sharpening(raw[evidence]))
         return table, {"random_answers": round(noise, 2)}
 
     def against_none(self, model: FactoredTable) -> FactoredTable:

@@ -58,7 +58,7 @@ def test_scores_are_those_of_the_table_that_is_never_built(component):
     lengths = np.sqrt(np.square(weights @ vectors).sum(1) + 0.3 * np.square(weights).sum(1))
     raw, evidence = table.score(counts)
     assert evidence.tolist() == [True, True, False, True, True]
-    assert raw[evidence] == pytest.approx(
+    assert raw[evidence] - table.bias == pytest.approx(
         (weights @ rows)[evidence] / lengths[evidence, None], abs=1e-4
     )
     assert table.rows(terms) == pytest.approx(rows, abs=1e-4)

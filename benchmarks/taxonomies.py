@@ -38,10 +38,10 @@ labels, texts = json.load(sys.stdin)
 nlp = spacy.blank("en")
 nlp.add_pipe("dataless_textcat", config={"labels": labels, **json.loads(sys.argv[1])})
 nlp(texts[0])
-first = time.perf_counter() - start
+first = time.perf_counter() - start, time.process_time()
 for doc in nlp.pipe(texts):
     pass
-print(first, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+print(*first, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
 """
 
 
@@ -128,7 +128,7 @@ def many_labels(count: int) -> list[str]:
 
 def size(folder: Path) -> None:
     """In a new process, from before the imports. The memory is the peak over 1,000 Docs."""
-    print("| | seconds to the first answer | GB |")
+    print("| | seconds to the first answer | of CPU | GB |")
     runs = [("this checkout", Path.cwd(), count, {"top_k": 5}) for count in (10_000, 100_000)]
     if other := os.environ.get("OTHER_CHECKOUT"):
         runs.append(("the other", Path(other), 10_000, {}))
@@ -142,8 +142,8 @@ def size(folder: Path) -> None:
             text=True,
             check=True,
         )
-        seconds, memory = map(float, done.stdout.split())
-        print_row(f"{title}, {count:,} labels", [seconds, f"{memory:.2f}"], False)
+        *seconds, memory = map(float, done.stdout.split())
+        print_row(f"{title}, {count:,} labels", [*seconds, f"{memory:.2f}"], False)
 
 
 def model2vec_best(labels: list[str], count: int) -> Callable[[list[str]], object]:

@@ -4,6 +4,7 @@ A text's similarity to a class is the cosine of their dense vectors, plus a part
 they share. Among thousands of labels that ranks better than concepts do, and needs no full table.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from spacy_dataless.features.weighting import unit_rows, unit_vectors
 from spacy_dataless.index.term_vectors import TermVectors
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.factored_table import FactoredTable
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.progress import track
@@ -27,11 +29,10 @@ class SimilarityRule:
     relative: float = 0.35
     relative_letters: int = 4
     relative_floor: float = 0.3
-    rarity_power: float = 0.4  # In a class's vector, words that many classes share count for less.
-    # A text names only some of a long label's words, so the log of their number counts for it,
-    length: float = 0.05
-    most_words: float = 8.0
-    spread_power: float = 0.15  # and more so if they point different ways.
+    rarity_power: float = 0.2  # In a class's vector, words that many classes share count for less.
+    # A text names only one of the things that a label lists, so the log of their number is added.
+    listing: float = 0.035
+    most_listed: int = 4
     # A class among many like it would take too many texts (Conneau et al. 2018). It loses this part
     # of its mean cosine with the nearest hundredth of the classes.
     crowding: float = 0.18
@@ -46,10 +47,12 @@ class SimilarityRule:
 
 RULE = SimilarityRule()
 _CLASSES_AT_ONCE, _COMPARED_CLASSES = 128, 1500
+_BETWEEN_ITEMS = re.compile(r",? (?:and|or|&|und|oder|et|ou|y|и|или) |[,/;、，]")
 _STEPS_PER_DEVIATION = 16  # The resolution of the int8 vectors.
 
 
 def label_factors(
+    labels: LabelSet,
     space: TermSpace,
     positive: csr_array,
     negative: csr_array,
@@ -68,7 +71,8 @@ def label_factors(
     )
     rarities = rarity(positive)
     bags = unit_rows((positive @ diags_array(rarities**RULE.rarity_power)).tocsr())
-    directions, bias = _directions_and_bias(blank.embed(bags)[0], bags.sum(axis=1) ** 2)
+    directions = unit_vectors(blank.embed(bags)[0])
+    bias = _bias(directions, labels)
     opposed = np.flatnonzero(np.diff(negative.indptr))
     directions[opposed] -= RULE.against * unit_vectors(blank.embed(negative[opposed])[0])
     worth = np.full(term_count, RULE.lone_word)
@@ -83,24 +87,21 @@ def label_factors(
     return blank.with_factors(directions.T, RULE.temperature * cells.T, bias)
 
 
-def _directions_and_bias(
-    sums: np.ndarray, word_counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """From the sums of the classes' word vectors. The bias has a mean of zero."""
-    lengths, directions = np.linalg.norm(sums, axis=1), unit_vectors(sums)
-    bias, known = np.zeros(len(sums)), np.flatnonzero(lengths)
+def _bias(directions: np.ndarray, labels: LabelSet) -> np.ndarray:
+    """For each class that has a direction. Their mean is zero."""
+    bias, known = np.zeros(len(directions)), np.flatnonzero(directions.any(axis=1))
     if len(known) < 3:
-        return directions, bias
+        return bias
     others = directions[known[:: 1 + len(known) // _COMPARED_CLASSES]].T
     nearest = 2 + others.shape[1] // 100
     for some in np.array_split(known, 1 + len(known) // _COMPARED_CLASSES):
         cosines = np.partition(directions[some] @ others, -nearest, axis=1)[:, -nearest:]
         # The very nearest may be the class itself.
         bias[some] = -RULE.crowding * (cosines.sum(axis=1) - cosines.max(axis=1)) / (nearest - 1)
-    bias[known] += RULE.length * np.log(word_counts[known].clip(1, RULE.most_words))
+    listed = [len(_BETWEEN_ITEMS.split(", ".join(labels.classes[n].keywords))) for n in known]
+    bias[known] += RULE.listing * np.log(np.minimum(listed, RULE.most_listed))
     bias[known] -= bias[known].mean()
-    directions[known] *= (lengths[known, None] / lengths[known].mean()) ** -RULE.spread_power
-    return directions, bias
+    return bias
 
 
 def _relatives(wanted: np.ndarray, terms: list[str], vectors: np.ndarray) -> csr_array:

@@ -107,7 +107,10 @@ def nearest_label(
     )
     if warn and (known := knowledge.terms()):
         warn_of_unknown_labels(labels, label_terms, known)
-    table = (_factored_table if labels.is_large else _dense_table)(label_terms, knowledge, mode)
+    if labels.is_large:
+        table = _factored_table(labels, label_terms, knowledge, mode)
+    else:
+        table = _dense_table(label_terms, knowledge, mode)
     head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
     if head is not None:
         table.scale(NEARNESS.beside_encoder)
@@ -126,11 +129,13 @@ def _dense_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> T
     return Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
 
 
-def _factored_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Table:
+def _factored_table(
+    labels: LabelSet, label_terms: LabelTerms, knowledge: Knowledge, mode: Mode
+) -> Table:
     space, index = term_space(label_terms, knowledge, Mode()), knowledge.index  # With no sketch.
     queries = _queries(label_terms, knowledge, space.vocabulary)
     by_concepts = None if index is None else partial(_shared_concepts, index)
-    return label_factors(space, *queries, knowledge.dense(), by_concepts, mode.may_reject)
+    return label_factors(labels, space, *queries, knowledge.dense(), by_concepts, mode.may_reject)
 
 
 def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> TermSpace:

@@ -5,7 +5,7 @@ import { findLabels, labelSet } from "./label_set.js";
 
 const ROWS = 9; // One for each digit.
 const MOST_SHOWN = 48;
-const ONE_COLUMN = 5; // More rows than this go in two columns, if the names are short.
+const ONE_COLUMN = 6; // More rows than this go in two columns, if the names are short.
 
 export class Picker {
   /** `submit` gets a list of names, or null for a skip. */

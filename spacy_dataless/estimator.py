@@ -100,10 +100,12 @@ class DatalessClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Always one of `classes_`, as metrics require: without evidence, the commonest."""
-        chosen = self._predict(self._texts(X))[0]
         if not self.exclusive_classes:
-            return chosen.astype(int)
-        return self.classes_[np.where(chosen.any(axis=1), chosen.argmax(axis=1), self._commonest)]
+            return self._predict(self._texts(X))[0].astype(int)
+        check_is_fitted(self, "nlp_")
+        own = {name: at for at, name in enumerate(self._classes.names)}
+        answers = api.classify(self._texts(X), self.nlp_)  # This keeps no score for each label.
+        return self.classes_[[own.get(name, self._commonest) for name in answers]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Texts x `classes_`."""

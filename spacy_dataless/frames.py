@@ -41,7 +41,7 @@ def classify_frame(
     component = as_categorizer(labels, **settings)
     classifier, top_k = component.classifier, component.settings.top_k
     names, ids, several = classifier.labels.names, classifier.labels.ids, is_multi_label(classifier)
-    optional = optional_fields(ids, classifier.labels.nested and not several)
+    optional = optional_fields(ids, classifier.decision.has_parents)
     added = [_PREDICTION, *optional, _SCORE, *(_CATS + name for name in names if scores)]
     table = _without_earlier_run(collected(frame), added)
     columns: dict[str, list[Any]] = {name: [] for name in added}

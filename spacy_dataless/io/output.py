@@ -50,7 +50,7 @@ class Format:
     overwrite_fields: bool
 
     def __call__(self, batch: Batch, predictions: Predictions, ids: Ids | None = None) -> Formatted:
-        optional = optional_fields(ids or {}, predictions.nested)
+        optional = optional_fields(ids or {}, predictions.has_parents)
         dropped = None if self.overwrite_fields else _check_added_fields(batch, optional)
         return Formatted(self.formatter(batch, predictions, ids or {}), dropped)
 

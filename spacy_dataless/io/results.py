@@ -17,8 +17,8 @@ ADDED_FIELDS = ("prediction", *OPTIONAL_FIELDS, "cats")
 _SCORES_AT_ONCE = 1 << 16
 
 
-def optional_fields(ids: Ids, nested: bool) -> list[str]:
-    return [ID_FIELD] * bool(ids) + [PARENT_FIELD] * nested
+def optional_fields(ids: Ids, has_parents: bool) -> list[str]:
+    return [ID_FIELD] * bool(ids) + [PARENT_FIELD] * has_parents
 
 
 def answer_columns(predictions: Predictions, ids: Ids) -> dict[str, list[str | None]]:
@@ -26,7 +26,7 @@ def answer_columns(predictions: Predictions, ids: Ids) -> dict[str, list[str | N
     columns = {"prediction": predictions.best_labels()}
     if ids:
         columns[ID_FIELD] = list(map(ids.get, columns["prediction"]))
-    if predictions.nested:
+    if predictions.has_parents:
         columns[PARENT_FIELD] = predictions.sure_parents()
     return columns
 
@@ -35,7 +35,7 @@ def replaced_fields(batch: Batch, predictions: Predictions, ids: Ids) -> Sequenc
     """An optional field that is not written is the user's, or else an earlier run's."""
     if "prediction" in batch.fields and "cats" in batch.fields:
         return ADDED_FIELDS
-    return ["prediction", *optional_fields(ids, predictions.nested), "cats"]
+    return ["prediction", *optional_fields(ids, predictions.has_parents), "cats"]
 
 
 def cats_objects(

@@ -35,7 +35,7 @@ class Predictions(NamedTuple):
     outcomes: np.ndarray  # As the kernel lays them out.
     may_reject: bool
     blank: dict[str, float]  # With the labels as its keys.
-    nested: bool = False
+    has_parents: bool = False  # Whether any can be surer than its children.
     kept: np.ndarray | None = None  # texts x `top_k`: the best labels' positions, the winner first
 
     @property
@@ -83,7 +83,7 @@ class Predictions(NamedTuple):
         """Made one by one, so that each can reuse the memory of one that is done with."""
         labels, blank, scores = self.labels, self.blank, iter(self.scores.ravel().data)
         kept = None if self.kept is None else iter(self.kept.tolist())
-        may_reject, nested = self.may_reject, self.nested
+        may_reject, has_parents = self.may_reject, self.has_parents
         for best, margin, relevance, parent in self.outcomes.tolist():
             cats = blank.copy()  # Filling a copy is faster than growing a new dict.
             names = labels if kept is None else map(labels.__getitem__, next(kept))
@@ -92,7 +92,7 @@ class Predictions(NamedTuple):
             verdict = {"label": label, "margin": margin, "scores": cats}
             if may_reject:
                 verdict["relevance"] = relevance
-            if nested:
+            if has_parents:
                 verdict["sure_parent"] = labels[int(parent)] if parent >= 0 else None
             yield verdict
 
@@ -167,8 +167,13 @@ class Decision:
         scores, outcomes = np.empty((text_count, width)), np.empty((text_count, 4))
         blank = self._blank if kept is None else {}
         return Predictions(
-            labels.names, scores, outcomes, self.mode.may_reject, blank, labels.nested, kept
+            labels.names, scores, outcomes, self.mode.may_reject, blank, self.has_parents, kept
         )
+
+    @property
+    def has_parents(self) -> bool:
+        """Whether results name a sure parent."""
+        return self.labels.nested and self.mode.exclusive_classes
 
     @cached_property
     def _blank(self) -> dict[str, float]:

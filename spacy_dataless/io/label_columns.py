@@ -126,6 +126,12 @@ def _are_codes(rows: Table) -> bool:
     return all(re.search(r"\d", row[0]) for row in rows)
 
 
+def _are_numbers(rows: Table, column: int) -> bool:
+    """Whether each row has one of its own there, such as 7 or 11-1011."""
+    cells = {row[column] for row in rows}
+    return len(cells) == len(rows) > 1 and all(re.fullmatch(r"\d[\d.-]*", own) for own in cells)
+
+
 def _stands_out(first: Sequence[str], rest: Table) -> bool:
     """Whether a row is shaped more like a header than like the rows below."""
     if not all(len(cell.split()) <= 5 and not re.search(r"\d|, ", cell) for cell in first):
@@ -190,6 +196,10 @@ def assign_roles(header: Sequence[str] | None, rows: Table, columns: LabelColumn
                 f"no column of {listed(header or ())} has names. Name one {_SETTLE}"
             )
         rest = [at for at in rest if at not in names]
+    if header is None and columns.id is None and columns.description is None:
+        # Numbers beside the names describe nothing.
+        ids = [at for at in rest if at not in names and _are_numbers(rows, at)][:1]
+        described = [at for at in rest if at > names[0] and at not in ids] if ids else described
     ids = [at for at in ids if at not in names]
     if not described and columns.description is None:
         described = having("remark")[:1]

@@ -94,6 +94,7 @@ def table_labels(
     cells: Sequence[Sequence[Any]], columns: LabelColumns, headed: bool = False
 ) -> Labels:
     rows = [[to_cell(cell).strip() for cell in row] for row in cells]
+    is_set_apart = [any(row) for row in rows[:2]] == [True, False] and all(map(any, rows[2:-1]))
     rows = list(filter(any, rows if headed else _below_title(rows)))
     used = sorted({at for row in rows for at, cell in enumerate(row) if cell})
     rows = [[row[at] if at < len(row) else "" for at in used] for row in rows]
@@ -107,6 +108,11 @@ def table_labels(
     else:
         roles = assign_roles(header, rows, columns)
     if len(used) == 1:
+        if is_set_apart and len(rows) > 3 and header is None and not columns.given:
+            raise LabelSyntaxError(
+                f"its first row, {rows[0][0]!r:.80}, could be a title or a label. Remove that row, "
+                "or else the empty one below it"
+            )
         return _listed_labels([row[0] for row in rows], columns)
     if roles.id is not None:  # Publishers put their notes under the table.
         while len(rows) > 1 and sum(map(bool, rows[-1])) == 1 and len(max(rows[-1]).split()) > 3:

@@ -144,11 +144,17 @@ def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
         ("id,name\n", "empty"),
         ("area code,phone number\n" + BODY, "header or a label"),
         ("Department\nBilling\n", "header or a label"),
+        ("Our shop\n\nTea\nBread\nJam\n", "title or a label"),
     ],
 )
 def test_refusals(saved, content, message):
     with pytest.raises(DatalessError, match=message):
         read_label_file(saved("a.csv", content))
+
+
+def test_numbers_after_the_names_are_ids(saved):
+    assert read_label_file(saved("a.csv", "Tea,7\nBread,9\n")) == FLAT
+    assert read_label_file(saved("a.csv", "Tea,7\nBread,9\n"), id="") == {"Tea": "7", "Bread": "9"}
 
 
 def test_ids_are_no_words_and_survive_saving(tmp_path):

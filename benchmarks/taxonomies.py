@@ -27,7 +27,7 @@ from spacy_dataless.pipeline.base import Categorizer
 
 SETS = ("naics", "onet_occupations")
 GOOGLE = "google-product-taxonomy-with-ids.txt"
-REPEATS = 5
+REPEATS = 3
 
 FIRST_ANSWER = """
 import json, resource, sys, time
@@ -172,7 +172,7 @@ def model2vec_best(labels: list[str], count: int) -> Callable[[list[str]], objec
 
 def speed(folder: Path) -> None:
     """The best five of 5,000 labels. Each side's best first pass, with the labels prepared."""
-    print("| | texts a second | model2vec's | ratio |")
+    print("| | texts a second | model2vec's | ratio | in CPU time |")
     labels = many_labels(5000)
     for name in ("naics", "agnews", "20ng"):
         texts, ours, theirs = topics(folder, name).texts[:7500], [], []
@@ -180,11 +180,12 @@ def speed(folder: Path) -> None:
             model, peer = as_categorizer(labels, top_k=5), model2vec_best(labels, 5)
             model.predict_texts(["a"])
             for times, run in ((ours, model.predict_texts), (theirs, peer)):
-                start = time.perf_counter()
+                start, cpu = time.perf_counter(), time.process_time()
                 run(texts)
-                times.append(time.perf_counter() - start)
-        rates = [f"{len(texts) / min(times):,.0f}" for times in (ours, theirs)]
-        print_row(name, [*rates, f"{min(theirs) / min(ours):.2f}"], False)
+                times.append((time.perf_counter() - start, time.process_time() - cpu))
+        best = np.min([ours, theirs], axis=1)
+        rates = [f"{len(texts) / seconds:,.0f}" for seconds in best[:, 0]]
+        print_row(name, [*rates, *(f"{ratio:.2f}" for ratio in best[1] / best[0])], False)
 
 
 def rows(folder: Path) -> None:

@@ -25,8 +25,8 @@ def format_screen(batch: Batch, predictions: Predictions, ids: Ids, width: int) 
     A sure parent has a line of its own, under its unsure label.
     """
     label_width = _width(_HEADING)
-    for name in predictions.labels:
-        label_width = max(label_width, _width(plain(_shown(name, ids.get(name)))))
+    for label in predictions.labels:
+        label_width = max(label_width, _width(plain(_shown(label, ids.get(label)))))
         if label_width >= _WIDEST_LABEL:
             label_width = _WIDEST_LABEL
             break

@@ -38,11 +38,15 @@ RULE = PseudoLabelRule()
 _TEACHER_CLASSES, _CALIBRATED_BATCHES = 200, 4
 
 
-class TextDataset(Dataset):
-    """Its models are finished tables, which read the texts themselves."""
+class UnscoredDataset(Dataset):
+    """Only the choice of questions asks it for scores, and finds all documents equally unsure.
+
+    Among thousands of labels most of them are. The least sure would misjudge the names' worth, so
+    the questions are the centres of a random sample.
+    """
 
     def scores(self, model: Any, shard: Shard) -> np.ndarray:
-        return model.score(model.vocabulary.count(_texts(self, shard.documents)))[0]
+        return np.zeros((len(shard.documents), 2))
 
 
 def _texts(corpus: Dataset, documents: np.ndarray) -> list[str]:

@@ -27,7 +27,7 @@ from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
 from spacy_dataless.training.many_labels import (
     ManyLabelsTrained,
-    TextDataset,
+    UnscoredDataset,
     adapted,
     coarse_teacher,
 )
@@ -168,7 +168,7 @@ def self_train(
         with open_workers(processes, scheduler) as workers:
 
             def dataset(encoder: Encoder | None) -> Dataset:
-                return (Dataset if request.needs_rounds else TextDataset)(
+                return (Dataset if request.needs_rounds else UnscoredDataset)(
                     values if isinstance(schedule, Rote) else placement.texts(),
                     strategy.fields,
                     space,

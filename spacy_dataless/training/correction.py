@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, issparse, vstack
+from scipy.sparse import csr_array, eye_array, issparse, vstack
 
 from spacy_dataless.models.logistic import Design, Link, Problem, Sigmoids, Softmax, fit_correction
 from spacy_dataless.training import rejecting
@@ -25,17 +25,18 @@ from spacy_dataless.training.self_training import TEACHING, Task
 @dataclass(frozen=True)
 class CorrectionRule:
     # Prior deviations of a typical document's logit, from each kind of feature.
-    dense: float = 3.0
-    words: float = 4.2
+    dense: float = 3.5
+    words: float = 3.2
     bias: float = 1.0
-    stop_word_factor: float = 2.0  # Answers show what "not" and "why" mean, which names cannot.
     teacher_multiple: float = 0.4  # Of the labels-only scores, before any answer is seen.
     # The corpus then takes the corrected labels, and learners fitted on it get these parts.
     rounds: int = 2
     bayes_part: float = 0.25
-    discriminant_part: float = 0.2
+    discriminant_part: float = 0.3
     # What those rounds, and the held-out fifth of the answers, add to the validated accuracy.
     accuracy_gain: float = 0.04
+    # New texts score less sure than those that the rounds fitted, and more so with many classes.
+    sharpening: float = 0.06  # For each unit of the log of their number.
 
 
 RULE = CorrectionRule()
@@ -139,9 +140,8 @@ class Corrector:
         dense = [each.space() for each in learners if isinstance(each, Discriminant)]
         spaces = [(space, RULE.dense) for space in dense if space.field == name]
         if (field := self._corpus.fields.get(name)) is not None:
-            factors = np.where(field.is_evidence[field.seen], 1, RULE.stop_word_factor)
-            basis = diags_array(factors.astype(np.float32), format="csr")
-            spaces.append((Space(name, basis, lambda rows: field.spread(basis @ rows)), RULE.words))
+            same = eye_array(len(field.seen), dtype=np.float32, format="csr")
+            spaces.append((Space(name, same, field.spread), RULE.words))
         features = self._sample.features[name][self._sample.evidence[name]]
         for space, deviation in spaces:
             points, count = features @ space.basis, max(features.shape[0], 1)
@@ -216,7 +216,8 @@ class Corrector:
             model = _shifted(self._standardised(_combined(*terms), spread), scores.mean(axis=0))
         confidence = self.link.probabilities(scores).max(axis=1).mean()
         confidence += min(RULE.accuracy_gain, (1 - confidence) / 4)
-        return _combined((temperature_for(corpus.scores(model, self._sample), confidence), model))
+        factor = temperature_for(corpus.scores(model, self._sample), confidence)
+        return _combined((factor * (1 + RULE.sharpening * np.log(self.class_count)), model))
 
     def _pseudo_labels(self, model: Fields, answers: Answers) -> csr_array:
         """Documents x classes: each unanswered document in its best class, by its probability."""

@@ -1,8 +1,9 @@
 """The guard behind self-training: where the rounds left what the labels say, back off.
 
 Rounds follow a corpus's natural clusters. That is their gain, but clusters can also be templates,
-styles or the parts of one huge class. Two signs need no gold labels: the model overrules even the
-teacher's surest decisions, or it breaks up a class that the teacher finds dominant.
+styles or the parts of one huge class. Three signs need no gold labels: the model overrules even the
+teacher's surest decisions; words and concepts disagreed from the start; or it breaks up a class
+that the teacher finds dominant.
 """
 
 from dataclasses import dataclass
@@ -16,8 +17,11 @@ from spacy_dataless.models.decision import softmax
 class DriftRule:
     surest_share: float = 0.3  # Of the teacher's decisions, these should stand.
     # The teacher's part in the model, by the share of those that the rounds kept.
-    kept: tuple[float, ...] = (0.84, 0.89, 0.95)
+    kept: tuple[float, ...] = (0.8, 0.87, 0.95)
     teacher_part: tuple[float, ...] = (1.0, 0.5, 0.0)
+    # Its least part, by how far beyond chance words and concepts first agreed.
+    first_kappa: tuple[float, float] = (0.3, 0.6)
+    least_part: tuple[float, float] = (0.8, 0.0)
     half_trust_documents: int = 100  # With so few, the teacher has half the say in any case.
     # A class cannot shrink if the teacher gives it this share, from not at all to fully;
     dominant_share: tuple[float, float] = (0.34, 0.40)
@@ -25,7 +29,7 @@ class DriftRule:
     large_share: tuple[float, float] = (0.1, 0.2)
     times_even: tuple[float, float] = (3, 4)
     # Unless the views first agreed this far beyond chance: then the other classes are really there.
-    kappa: tuple[float, float] = (0.58, 0.70)
+    kappa: tuple[float, float] = (0.54, 0.64)
 
 
 RULE = DriftRule()
@@ -38,6 +42,16 @@ def drift(model: np.ndarray, teacher: np.ndarray) -> float:
     # Where the teacher has a tie, any of the tied classes agrees with it.
     kept = teacher[np.arange(len(model)), model.argmax(axis=1)] == teacher.max(axis=1)
     return float(np.interp(kept[surest].mean(), RULE.kept, RULE.teacher_part))
+
+
+def doubt(agreement: float, teacher_shares: np.ndarray) -> float:
+    """The same, from the views' first agreement. Where it is low, classes are not clusters."""
+    return float(np.interp(_kappa(agreement, teacher_shares), RULE.first_kappa, RULE.least_part))
+
+
+def _kappa(agreement: float, shares: np.ndarray) -> float:
+    by_chance = min(shares @ shares, 0.99)
+    return (agreement - by_chance) / (1 - by_chance)
 
 
 def teacher_part(drifted: float, documents: int) -> float:
@@ -54,8 +68,7 @@ def protecting_offsets(
         * np.interp(teacher_shares * len(teacher_shares), RULE.times_even, [0, 1]),
     )
     if agreement is not None:
-        by_chance = min(teacher_shares @ teacher_shares, 0.99)
-        protection *= np.interp((agreement - by_chance) / (1 - by_chance), RULE.kappa, [1, 0])
+        protection *= np.interp(_kappa(agreement, teacher_shares), RULE.kappa, [1, 0])
     shares = np.bincount(model.argmax(axis=1), minlength=model.shape[1]) / len(model)
     floors = np.minimum(shares + protection * (teacher_shares - shares), teacher_shares)
     offsets = np.zeros(model.shape[1])

@@ -23,12 +23,12 @@ class Smoothing:
 
     # A class's distribution is this much its own documents', and the rest the corpus's.
     # Laplace smoothing would favour whichever class is largest.
-    own_part: float = 0.3
+    own_part: float = 0.2
     # Each class starts from its label's text, which counts as this many documents.
     label_documents_in_bayes: float = 6.0
     label_documents_in_means: float = 3.5
     label_length: float = 0.5  # Of a typical document's distance from the centre.
-    shrinkage: float = 0.1  # Of the covariance, toward a sphere.
+    shrinkage: float = 0.3  # Of the covariance, toward a sphere.
     noise_correction: float = 0.6  # The part of a class mean's sampling noise that is taken off.
 
 

@@ -24,7 +24,7 @@ class Schedule(Protocol):
 class GrowingShare:
     """The surest share of each class, chosen afresh each round so that mistakes can leave."""
 
-    first_share: float = 0.14  # It grows to the whole class by the last round.
+    first_share: float = 0.18  # It grows to the whole class by the last round.
     probability_power: float = 1.7  # A document's weight is its probability to this power.
     accumulates: ClassVar[bool] = False
 

@@ -26,16 +26,13 @@ from spacy_dataless.training.teachers import Teacher
 class LearnerWeights:
     """Each learner's say in the ensemble."""
 
-    concepts: float = 0.07
-    concepts_alone: float = 0.4  # Where there are no dense vectors.
+    concepts: float = 0.4  # Only where there are no dense vectors, beside which they add nothing.
     dense: float = 0.75
     encoder: float = 1.0
     # The more words each class has to learn from, the more they count: (mentions / typical)^power.
     typical_mentions: int = 8000
     mentions_power: float = 0.3
     most_for_words: float = 2.5
-    # Beside dense vectors, concepts add little and take most of the time.
-    most_classes_for_both: int = 200
 
 
 WEIGHTS = LearnerWeights()
@@ -89,10 +86,9 @@ def view_learners(
         view, dense = "concepts" if alone else name, list(knowledge.vectors)
         if "concepts" in views and (index := knowledge.index) is not None:
             dense = knowledge.dense()
-            if not dense or class_count <= WEIGHTS.most_classes_for_both:
+            if not dense:
                 concepts = ConceptBayes(name, field, totals[name][0], label_texts, index)
-                weight = WEIGHTS.concepts if dense else WEIGHTS.concepts_alone
-                learners.append(WeightedLearner(view, concepts, weight))
+                learners.append(WeightedLearner(view, concepts, WEIGHTS.concepts))
         label_weights = as_matrix(bags, space.vocabulary.ids, space.weights)
         for learner in _dense_learners(corpus, name, dense, label_weights):
             learners.append(WeightedLearner(view, learner, WEIGHTS.dense))

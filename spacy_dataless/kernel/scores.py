@@ -21,6 +21,7 @@ _GRID = 1e10
 _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
 _SERIES = np.array([1 / math.factorial(power) for power in range(8, -1, -1)])
 _HALVINGS = 10
+_LONG_RUN = 300
 _AHEAD = 12  # Terms. Most rows are far from the processor's cache.
 
 
@@ -108,6 +109,19 @@ def _rounded(score: float) -> float:
 
 
 @helper
+def _total(values: np.ndarray, count: int) -> float:
+    """A long run is added up in four sums, so that no addition waits for the last."""
+    first = second = third = fourth = 0.0
+    in_fours = count - count % 4 if count > _LONG_RUN else 0
+    for at in range(0, in_fours, 4):
+        first, second = first + values[uint64(at)], second + values[uint64(at + 1)]
+        third, fourth = third + values[uint64(at + 2)], fourth + values[uint64(at + 3)]
+    for at in range(in_fours, count):
+        first += values[uint64(at)]
+    return first + second + third + fourth
+
+
+@helper
 def _score_of(source: int, places: np.ndarray, scale: float) -> float:
     score = places[uint64(source if source >= 0 else ~source)] * scale
     return score if source >= 0 else 1 - score
@@ -180,13 +194,15 @@ def decide(
     `choices` has the label and the source of each class, and then of any fallback.
     """
     exclusive, cut, fallback = settings[EXCLUSIVE], settings[CUT], settings[FALLBACK]
-    classes = raw.shape[1]
+    classes, pooled = raw.shape[1], settings[POOLED] > 0
     places = len(nodes) if len(nodes) else classes
     own = uint64(1 if len(nodes) else 0)  # The row of `scratch` with the places' scores.
     for text in range(len(raw)):
         best, top, second, lowest = 0, raw[text, 0], -math.inf, raw[text, 0]
         for column in range(1, classes):
             score = raw[text, column]
+            if pooled and lowest <= score <= second:  # Among thousands, nearly all.
+                continue
             beaten = top if score > top else score
             second = beaten if beaten > second else second
             lowest = score if score < lowest else lowest
@@ -196,9 +212,7 @@ def decide(
         if exclusive:
             for column in range(classes):
                 scratch[0, column] = _exp(raw[text, column] - top)
-            total = 0.0
-            for column in range(classes):
-                total += scratch[0, column]
+            total = _total(scratch[0], classes)
             first, scale = 1.0, 1 / total
             runner_up = _exp(second - top)
         else:
@@ -211,7 +225,7 @@ def decide(
             runner_up = 1 / (1 + _exp((top - second) * steepness - strength))
         margin = (first - runner_up * (classes > 1)) * scale
         leader = first * scale
-        if len(nodes) and exclusive and settings[POOLED]:
+        if len(nodes) and exclusive and pooled:
             for node in range(places + 1):
                 scratch[1, node] = 0
             for column in range(classes):

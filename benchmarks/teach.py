@@ -123,6 +123,7 @@ def time_presses(page, data: Topics) -> None:
     page.evaluate(TIMER)
     report("a key press, refitting", press(PRESSES))
     page.click("nav >> text=Labels")
+    page.locator('.label-row[aria-current="true"]').wait_for()
     page.fill("#label-keywords", f"{page.input_value('#label-name')}, topic")
     page.click("#save-label")
     page.click("nav >> text=Questions")

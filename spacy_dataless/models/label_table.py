@@ -31,7 +31,8 @@ from spacy_dataless.progress import track
 
 @dataclass(frozen=True)
 class NearnessWeights:
-    label_idf_power: float = 0.65
+    label_idf_power: float = 0.6
+    label_context: float = 1.7  # A label's few stop words and pairs were chosen, and so say more.
     concept_power: float = 0.75  # Under 1, a few shared concepts count for more.
     concepts: float = 0.3
     concepts_alone: float = 1.2  # Where there are no dense vectors.
@@ -41,11 +42,10 @@ class NearnessWeights:
     # further that way by this multiple of the excess.
     toneless: float = 0.15
     tone: float = 3.0
-    tone_focus: float = (
-        4.0  # A power of its strongest term's weight, which spares "failed payment".
-    )
+    # By this power of its strongest term's weight, which spares a topic such as "failed payment".
+    tone_focus: float = 4.0
     # What the very word of a label adds. One that the index lacks has nothing else to go by.
-    known_word: float = 2.0
+    known_word: float = 5.0
     unknown_word: float = 30.0
     word_without_index: float = 6.0
     stop_word: float = 4.0  # Enough to decide only where little else does.
@@ -180,6 +180,8 @@ def _queries(
 ) -> tuple[csr_array, csr_array]:
     """Classes x terms: those for each class, and those against it."""
     weights, ids = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power, vocabulary.ids
+    if (index := knowledge.index) is not None:
+        weights[len(index.idf) : len(index.all_idf)] *= NEARNESS.label_context
     positive, negative = label_terms.positive, label_terms.negative
     return as_matrix(positive, ids, weights), as_matrix(negative, ids, weights)
 

@@ -17,6 +17,7 @@ from spacy_dataless.training.fields import Fields
 from spacy_dataless.training.priors import KnownShares
 from spacy_dataless.training.rejecting import RULE, against_none
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
+from spacy_dataless.training.strategies import VIEWS
 
 _USUAL_TEMPERATURE = 0.45  # Of the rounds' logits, before calibration or where there is none.
 
@@ -70,7 +71,12 @@ def _guard_and_calibrate(
     model = compared(corpus.sample_scores(fields))
     if not has_view.any() or not model.any():
         return 0.0
-    drifted = reliance * drift.drift(model[has_view], opinions[has_view])
+    votes = np.bincount(opinions[has_view].argmax(axis=1), minlength=model.shape[1]) / len(model)
+    drifted = drift.drift(model[has_view], opinions[has_view])
+    # Other views, such as a title and a body, can disagree and still teach each other well.
+    if agreement is not None and set(outcome.predictions.by_view) == set(VIEWS):
+        drifted = max(drifted, drift.doubt(agreement, votes))
+    drifted *= reliance
     part = drifted if corpus.example_count else drift.teacher_part(drifted, len(corpus))
     own = _teacher_fields(task, teacher, list(fields))
     spread = compared(corpus.sample_scores(own)).std()
@@ -85,8 +91,7 @@ def _guard_and_calibrate(
     if shares is not None:
         add_to_bias(KnownShares(shares).bias(model, None, 1.0))
     elif not corpus.example_count:
-        votes = np.bincount(opinions[has_view].argmax(axis=1), minlength=model.shape[1])
-        add_to_bias(drift.protecting_offsets(model, votes / len(model), agreement))
+        add_to_bias(drift.protecting_offsets(model, votes, agreement))
     model = compared(corpus.sample_scores(fields))
     factor = temperature(model, opinions[has_view], agreement) ** reliance
     for values in chain.from_iterable(fields.values()):

@@ -43,6 +43,8 @@ def ask(
 def _ask_batch(
     oracle: Oracle, items: Sequence[Item], choices: Choices, log: AnswerLog, purpose: str | None
 ) -> Iterator[Entry]:
+    problems, count = list[str](), 0
+
     def keep_unread(item: Item, error: str, **replies: Any) -> None:
         extra = {**item.extra, "error": error, **replies}
         log.append(item._replace(extra=extra), None, oracle.name, purpose)
@@ -61,7 +63,6 @@ def _ask_batch(
                 yield log.append(item, answer, oracle.name, purpose)
 
     texts = ["\n".join(filter(None, item.texts)) for item in items]
-    problems, count = list[str](), 0
     if isinstance(oracle, ConcurrentOracle):
         # An audit that stops must leave no gap, or its answers are no random sample.
         with closing(oracle.arrivals(texts, choices, in_order=purpose == AUDIT)) as arrivals:

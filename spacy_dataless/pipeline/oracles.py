@@ -2,7 +2,7 @@
 
 from spacy.util import registry
 
-from spacy_dataless.answers.chat import RETRIES, TIMEOUT_SECONDS, ChatOracle
+from spacy_dataless.answers.chat import CONCURRENCY, RETRIES, TIMEOUT_SECONDS, ChatOracle
 from spacy_dataless.answers.zero_shot import TEMPLATE, ZeroShotOracle
 
 
@@ -13,7 +13,17 @@ def zero_shot(model: str, template: str = TEMPLATE) -> ZeroShotOracle:
 
 @registry.misc("spacy_dataless.Chat.v1")
 def chat(
-    model: str, instructions: str = "", timeout: float = TIMEOUT_SECONDS, retries: int = RETRIES
+    model: str,
+    instructions: str = "",
+    timeout: float = TIMEOUT_SECONDS,
+    retries: int = RETRIES,
+    concurrency: int = CONCURRENCY,
 ) -> ChatOracle:
     """The address comes from the environment, since a config is saved with the pipeline."""
-    return ChatOracle(model, instructions=instructions, timeout=float(timeout), retries=retries)
+    return ChatOracle(
+        model,
+        instructions=instructions,
+        timeout=float(timeout),
+        retries=retries,
+        concurrency=concurrency,
+    )

@@ -3,6 +3,7 @@
 import html
 import logging
 import secrets
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from spacy_dataless.teach.session import Session
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_CLOSE = 2
+# A request gives up the interpreter lock dozens of times, and would wait 5 ms for it each time.
+_SWITCH_SECONDS = 0.0002
 _THREADS = 8  # Some requests wait a second for a job, and an answer must not queue behind them.
 
 
@@ -45,9 +48,12 @@ def serving(session: Session, background: Background, port: int = 0) -> Iterator
     assert isinstance(server, BaseWSGIServer)
     thread = threading.Thread(target=server.run, name="teach-server", daemon=True)
     thread.start()
+    usual_switch = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         yield f"http://{_HOST}:{server.getsockname()[1]}/#{token}"
     finally:
+        sys.setswitchinterval(usual_switch)
         server.task_dispatcher.shutdown()  # An answer that is being saved is saved whole.
         trigger: Any = server.trigger  # It has the server's own thread close them.
         trigger.pull_trigger(lambda: wasyncore.close_all(sockets))

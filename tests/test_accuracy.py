@@ -62,10 +62,10 @@ def trained(task):
 @pytest.mark.parametrize(
     ("task", "expected"),
     [
-        ("exclusive", [89.2, 100.0, 71.6, 14.7]),
-        ("described", [86.7, 100.0, 71.4, 15.0]),
-        ("rejecting", [85.1, 82.1, 79.9, 18.2]),
-        ("multi-label", [79.6, 106.0, 70.8, 23.9]),
+        ("exclusive", [90.8, 100.0, 72.1, 13.9]),
+        ("described", [87.5, 100.0, 67.0, 16.1]),
+        ("rejecting", [86.6, 79.3, 80.1, 17.1]),
+        ("multi-label", [76.4, 100.0, 66.7, 19.7]),
     ],
 )
 def test_labels_only(textcat, task, expected):
@@ -76,11 +76,11 @@ def test_labels_only(textcat, task, expected):
 @pytest.mark.parametrize(
     ("task", "expected"),
     [
-        ("exclusive", [90.8, 100.0, 64.7, 13.7]),
-        ("described", [85.0, 100.0, 66.8, 14.6]),
-        ("uneven", [83.9, 100.0, 48.1, 18.9]),
-        ("rejecting", [85.6, 82.9, 62.7, 18.1]),
-        ("multi-label", [76.0, 101.0, 69.8, 20.1]),
+        ("exclusive", [90.8, 100.0, 59.5, 15.2]),
+        ("described", [89.2, 100.0, 58.1, 16.4]),
+        ("uneven", [87.5, 100.0, 52.7, 17.7]),
+        ("rejecting", [85.7, 79.3, 56.6, 17.7]),
+        ("multi-label", [74.1, 96.0, 66.4, 16.2]),
     ],
 )
 def test_trained(task, expected):

@@ -59,6 +59,11 @@ class Postings:
         matrix.data *= np.repeat(self.peaks[terms], lengths)
         return matrix
 
+    @property
+    def stored(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """As the kernel reads them."""
+        return self.offsets, self.gaps, self.steps, self.peaks, _WEIGHT_OF_STEP
+
     def reader(self, row_count: int) -> Callable[[np.ndarray], csr_array]:
         """`rows`, or a faster equal of it if so many are about to be read."""
         worth_it = row_count > _MANY_ROWS and len(self.gaps) <= _WEIGHTS_KEPT_DECODED

@@ -3,151 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.weighting import unit_vectors
-from spacy_dataless.features.words import encoded
 from spacy_dataless.index.concepts import ConceptIndex
+from spacy_dataless.insight.concept_shares import Concept, ConceptShares
+from spacy_dataless.insight.contrast import choose_contrast
 from spacy_dataless.insight.rendering import excerpt, render
 from spacy_dataless.insight.spans import without_overlaps
-from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier, Fields, most_at_once
-from spacy_dataless.models.decision import Decision
 from spacy_dataless.models.table import Table
-from spacy_dataless.ranking import ranked, strongest
-
-
-@dataclass(frozen=True)
-class ConceptRule:
-    terms_a_side: int = 30  # The weightiest for the label, and against it, that are traced.
-    context_power: int = 4  # How strongly the other terms choose among a term's concepts.
-    topic_weight: float = 1.0  # The most that the label's own words add to a concept's context.
-    shown: int = 6
-    # Of so many times as many, those are shown whose titles have this cosine with the words.
-    candidates_each: int = 4
-    least_nearness: float = 0.3
-
-
-RULE = ConceptRule()
-
-
-class Contrast(NamedTuple):
-    """`label` leads `against` by `raw @ direction + offset`. None stands for no label."""
-
-    label: str | None
-    against: str | None
-    direction: np.ndarray  # classes
-    offset: float
-    topic: str  # The keywords of the class that stands for `label`.
-
-
-def choose_contrast(
-    decision: Decision, raw: np.ndarray, label: str | None, against: str | None
-) -> Contrast:
-    """`raw` is one text's class scores. A parent competes by its best class, as it is scored."""
-    labels, mode = decision.labels, decision.mode
-    if not mode.exclusive_classes and label in labels.complements and against is None:
-        flipped = choose_contrast(decision, raw, labels.complements[label], None)
-        return Contrast(label, flipped.label, -flipped.direction, -flipped.offset, "")
-    # "None of these" competes as one more class, which always scores the threshold.
-    none = len(raw)
-    cut = mode.cut if mode.may_reject else 0.0
-    scores = np.append(raw, cut if mode.may_reject else -np.inf)
-    names = (*labels.class_names, labels.fallback)
-
-    def best(candidates: np.ndarray) -> int:
-        places = np.flatnonzero(candidates)
-        return int(places[scores[places].argmax()]) if len(places) else none
-
-    theirs = np.ones(none + 1, bool) if against is None else _members(labels, against)
-    if label is None:
-        first = best(theirs if against is None else ~theirs)
-        label, ours = names[first], np.arange(none + 1) == first
-    else:
-        ours = _members(labels, label)
-    if against is not None and np.array_equal(ours, theirs):
-        raise DatalessError(f"{label!r} and {against!r} are one answer. Compare two that differ.")
-    if (ours & ~theirs).any():
-        ours = ours & ~theirs
-    first = best(ours)
-    independent = against is None and first != none and not mode.exclusive_classes
-    second = none if independent else best(theirs & ~ours)
-
-    rivalry = 0.0 if mode.exclusive_classes else decision.rivalry
-    direction, offset = np.zeros(none), 0.0
-    for side, sign in ((first, 1), (second, -1)):
-        if side == none:
-            offset += sign * cut
-        else:
-            direction[side] += sign * (1 + rivalry)
-            direction[raw.argmax()] -= sign * rivalry
-    topic = "" if first == none else " ".join(labels.classes[first].keywords)
-    return Contrast(label, names[second] if against is None else against, direction, offset, topic)
-
-
-def _members(labels: LabelSet, name: str) -> np.ndarray:
-    """Which classes, and lastly the fallback, a label stands for."""
-    path = next(path for path, label in labels.by_path.items() if label.name == name)
-    under = [label.path[: len(path)] == path for label in labels.classes]
-    return np.array([*under, name == labels.fallback])
-
-
-class Concept(NamedTuple):
-    title: str
-    share: float
-
-
-def concepts_behind(
-    index: ConceptIndex | None, terms: np.ndarray, shares: np.ndarray, topic: str, count: int
-) -> list[Concept]:
-    """Each of the weightiest terms divides its share among its concepts; the largest sums.
-
-    It favours the concepts that the other terms of its side, and the words of `topic`, point to
-    as well, which picks the sense in which it is used. A table's first terms are its index's.
-    """
-    if index is None:
-        return []
-    shares = np.where(terms < len(index.idf), shares, 0)
-    named = index.postings.rows(index.vocabulary.count_encoded(encoded([topic]), 1).indices)
-    on_topic = np.bincount(named.indices, named.data, index.postings.concept_count)
-    peak = on_topic[named.indices].max(initial=0) or 1
-    ids, parts = [np.empty(0, int)], [np.empty(0)]
-    for sign in (1, -1):
-        side = strongest(sign * shares, RULE.terms_a_side)
-        if len(side):
-            rows = index.postings.rows(terms[side])
-            lengths = np.diff(rows.indptr)
-            own = np.repeat(shares[side].astype(np.float64), lengths)
-            context = np.bincount(rows.indices, own / own[0] * rows.data)[rows.indices]
-            context *= 1 + RULE.topic_weight * on_topic[rows.indices] / peak
-            pull = rows.data * context**RULE.context_power
-            ids.append(rows.indices)
-            parts.append(own * pull / np.repeat(np.add.reduceat(pull, rows.indptr[:-1]), lengths))
-    found = np.concatenate(ids)
-    sums = np.bincount(found, np.concatenate(parts))
-    ahead = np.flatnonzero(sums > 0)
-    best = ahead[ranked(sums[ahead], RULE.candidates_each * count)]
-    concepts = [Concept(index.titles[at], float(sums[at])) for at in best]
-    side = strongest(shares, RULE.terms_a_side)
-    return list(compress(concepts, _are_about(index, concepts, terms[side], shares[side])))[:count]
-
-
-def _are_about(
-    index: ConceptIndex, concepts: list[Concept], terms: np.ndarray, shares: np.ndarray
-) -> np.ndarray:
-    """Whether each title is near the terms together, or near one of the weightiest."""
-    if index.vectors is None or not concepts:
-        return np.ones(len(concepts), bool)
-    own = unit_vectors(index.vectors.matrix[terms].astype(np.float32))
-    words = np.vstack([unit_vectors(shares @ own), own[shares >= shares.max() / 2]])
-    titles = index.vocabulary.count([concept.title for concept in concepts])
-    cosines = unit_vectors(index.vectors.sums(titles)) @ words.T
-    return cosines.max(axis=1) >= RULE.least_nearness
-
 
 _FAINTEST_MARK = 0.08
 
@@ -203,7 +70,10 @@ class Explanation:
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
-            "words": [word._asdict() for word in self.words],
+            "words": [
+                {"text": text, "start": start, "end": end, "share": share, "field": field}
+                for text, start, end, share, field in self.words  # Far quicker than `_asdict`.
+            ],
             "concepts": [concept._asdict() for concept in self.concepts],
         }
 
@@ -263,15 +133,15 @@ def explain_batch(
         None if name is None else classifier.labels.resolve(name, "Cannot explain")
         for name in (label, against)
     )
-    step = most_at_once(len(classifier.labels.names))
+    step, concepts = most_at_once(len(classifier.labels.names)), index and ConceptShares(index)
     for start in range(0, max(map(len, fields.values()), default=1), step):
         some = {name: texts[start : start + step] for name, texts in fields.items()}
-        yield from _explain_some(classifier, index, some, label, against)
+        yield from _explain_some(classifier, concepts, some, label, against)
 
 
 def _explain_some(
     classifier: Classifier,
-    index: ConceptIndex | None,
+    concept_shares: ConceptShares | None,
     fields: Fields,
     label: str | None,
     against: str | None,
@@ -295,9 +165,8 @@ def _explain_some(
                 shares.append(own_shares)
                 words += own_words
         words.sort(key=lambda word: -word.share)
-        concepts = concepts_behind(
-            index, np.concatenate(terms), np.concatenate(shares), contrast.topic, RULE.shown
-        )
+        all_shares = np.concatenate(terms), np.concatenate(shares), contrast.topic
+        concepts = concept_shares.largest(*all_shares) if concept_shares else []
         rest = score - baseline - sum(word.share for word in words)
         encoder = None if classifier.head is None else rest
         yield Explanation(

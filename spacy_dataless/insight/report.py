@@ -13,7 +13,7 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.charts import round_charts
-from spacy_dataless.insight.explanation import concepts_behind
+from spacy_dataless.insight.concept_shares import ConceptShares
 from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
@@ -125,10 +125,12 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     )
     words = meaning.term_words(table, index, labels)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
-    names = labels.class_names
+    names, shares = labels.class_names, index and ConceptShares(index)
     for n, name in enumerate(track(names, "Describing labels", unit="labels", total=len(names))):
         span, topic = slice(*sums.indptr[n : n + 2]), " ".join(labels.classes[n].keywords)
-        concepts = concepts_behind(index, sums.indices[span], sums.data[span], topic, _CONCEPTS)
+        concepts = (
+            shares.largest(sums.indices[span], sums.data[span], topic, _CONCEPTS) if shares else []
+        )
         yield Portrait(
             name,
             survey.sizes[n],

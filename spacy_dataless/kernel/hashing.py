@@ -31,8 +31,8 @@ def mixed(key: np.uint64) -> np.uint64:
 
 @helper
 def pair_key(first: int, second: int) -> np.uint64:
-    """The key of two terms' ids, of which the first may be -1."""
-    return mixed(uint64(first + 1 << 32 | second) * _MULTIPLIER)
+    """The key of two terms' ids, of which the first may be -1. It is never 0, an empty slot."""
+    return mixed(uint64(first + 2 << 32 | second) * _MULTIPLIER)
 
 
 @helper

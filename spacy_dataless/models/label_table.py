@@ -49,6 +49,8 @@ class NearnessWeights:
     unknown_word: float = 30.0
     word_without_index: float = 6.0
     stop_word: float = 4.0  # Enough to decide only where little else does.
+    small_words: float = 0.5  # What is left of a label such as "about us", which has no others.
+    against: float = 1.3  # The weight of a label's negative keywords.
     temperature: float = 0.47  # Turns the sum into logits.
     beside_encoder: float = 0.5  # What is left of them when an encoder adds its own.
 
@@ -57,15 +59,16 @@ class NearnessWeights:
 class RejectionRule:
     """Where a text may fit no label, near synonyms count for more, and scores start from a cut."""
 
-    sharpening: float = 1 / 15  # The weight of a cell's square.
+    sharpening: float = 1 / 15  # The weight of a cell's square,
+    dense_sharpening: float = 0.015  # and where dense vectors have had their own.
     lowest_peak: float = 12.0  # A label's best word is raised to this.
     sketch_dimensions: int = 64
     temperature: float = 0.6
     # The best of several classes passes a cut by chance more often than a single one does.
-    cut_for_the_best: float = 3.9
+    cut_for_the_best: float = 3.7
     cut_for_each: float = 3.2
     rivalry: float = 0.4  # See `Decision`.
-    word_rivalry: float = 2.0  # The same for one word's cells.
+    word_rivalry: float = 1.0  # The same for one word's cells.
 
 
 NEARNESS, REJECTION = NearnessWeights(), RejectionRule()
@@ -123,7 +126,8 @@ def _dense_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> T
     rows = _nearness_rows(label_terms, knowledge, space.vocabulary)
     bias = np.zeros(rows.shape[1])
     if mode.may_reject:
-        _against_none(rows, bias, mode)
+        sharpening = REJECTION.dense_sharpening if knowledge.dense() else REJECTION.sharpening
+        _against_none(rows, bias, mode, sharpening)
     else:
         rows *= NEARNESS.temperature
     return Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
@@ -204,7 +208,11 @@ def _nearness_rows(
         opposed = np.flatnonzero(np.diff(negative[span].indptr))
         columns = scorer(vstack([positive[span], negative[span][opposed]], format="csr"))
         block[:] = columns[:, : block.shape[1]]
-        block[:, opposed] -= columns[:, block.shape[1] :].clip(min=0)
+        block[:, opposed] -= NEARNESS.against * columns[:, block.shape[1] :].clip(min=0)
+    if knowledge.dense():
+        rows[:, [all(map(is_stop_word, bag)) for bag in label_terms.positive]] *= (
+            NEARNESS.small_words
+        )
     return rows
 
 
@@ -271,13 +279,13 @@ def _directions(vectors: TermVectors, queries: csr_array) -> np.ndarray:
     return directions / vectors.deviation
 
 
-def _against_none(rows: np.ndarray, bias: np.ndarray, mode: Mode) -> None:
+def _against_none(rows: np.ndarray, bias: np.ndarray, mode: Mode, sharpening: float) -> None:
     """In place: scores that are above zero where a text is about the class."""
     # A small index, or none, gives even a label's own word a low score.
     peak = np.median(rows.max(axis=0))
     for block in np.array_split(rows, 1 + rows.size // 2**20):
         block *= max(1, REJECTION.lowest_peak / peak) if peak > 0 else 1
-        block += REJECTION.sharpening * np.square(block.clip(min=0))
+        block += sharpening * np.square(block.clip(min=0))
         if not mode.exclusive_classes:
             # A word counts less for a class if it is far more about another.
             gaps = block.max(axis=1, keepdims=True) - block

@@ -109,9 +109,12 @@ def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> Fields:
     }
     if task.mode.may_reject:  # It rejects as many texts as it did.
         rejected = np.mean(scores.max(axis=1) <= 0)
-        cut = np.quantile(task.corpus.sample_scores(own).max(axis=1), rejected)
+        raw = task.corpus.sample_scores(own)
+        cut = np.quantile(raw.max(axis=1), rejected)
         if rejected in (0, 1):  # No text is at the cut, so the nearest one keeps its distance.
-            cut -= np.quantile(scores.max(axis=1), rejected)
+            spread = np.ptp(scores, axis=1).sum()
+            scale = np.ptp(raw, axis=1).sum() / spread if spread else 1
+            cut -= scale * np.quantile(scores.max(axis=1), rejected)
         for _, bias in own.values():
             bias -= cut / len(own)
     return own

@@ -108,7 +108,9 @@ class FieldCounter:
         is_evidence = np.r_[self._space.is_evidence, np.arange(len(kept)) < len(words)]
         old_ids = np.concatenate([np.arange(known), known + np.array(kept, int)])
         frequencies = all_frequencies[old_ids]
-        weights = np.log((self._documents + 1) / (frequencies + 0.5)) ** RULE.idf_power
+        # An unseen term weighs as one seen once, or new texts would score lower than these do.
+        rarities = (max(self._documents, 1) + 1) / (frequencies.clip(min=1) + 0.5)
+        weights = np.log(rarities) ** RULE.idf_power
         mentions = int(frequencies.sum())
         length = max(mentions / max(self._documents, 1) / RULE.short_text_terms, 1)
         weights[~is_evidence] *= RULE.context_weight / length**RULE.length_power

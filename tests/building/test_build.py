@@ -49,7 +49,7 @@ def test_weights_match_a_plain_reference(examples, glossary_index):
     for title, bag in bags.items():
         raw = {t: (1 + math.log(n)) * math.log(9 / frequency[t]) for t, n in bag.items()}
         weights[title] = {term: value / math.hypot(*raw.values()) for term, value in raw.items()}
-    assert index.terms == sorted(frequency)
+    assert index.terms == sorted(frequency, key=lambda term: (-frequency[term], term))
     for term, word in zip(index.terms, index.words, strict=True):
         column = {title: row[term] for title, row in weights.items() if term in row}
         expected = {title: w / math.hypot(*column.values()) for title, w in column.items()}

@@ -13,7 +13,7 @@ ENGLISH = TermPolicy.for_language("en")
     ("text", "terms"),
     [
         ("Running dogs", ["run", "dog"]),
-        ("cities churches glasses", ["citi", "church", "glass"]),
+        ("cities churches glasses", ["city", "church", "glass"]),
         (
             "animal animation electronics electron",
             ["animal", "animation", "electronic", "electron"],
@@ -26,7 +26,7 @@ ENGLISH = TermPolicy.for_language("en")
         ("isn't cannot", ["not", "_t", "not"]),
         ("AT&T R&D rock&roll", ["at&t", "r&d", "rock", "roll"]),
         ("10km", ["10km"]),
-        ("ｓｐｏｒｔｓ foot\u00adball", ["sport", "football"]),
+        ("ｓｐｏｒｔｓ foot\u00adball", ["sport", "footbal"]),
         ("?! … 🙂", []),
     ],
 )

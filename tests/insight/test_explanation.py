@@ -14,7 +14,8 @@ import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.insight.explanation import concepts_behind, explain
+from spacy_dataless.insight.concept_shares import ConceptShares
+from spacy_dataless.insight.explanation import explain
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
 from spacy_dataless.models.decision import Decision, Mode
@@ -28,7 +29,7 @@ PIECES += [" ", " ", ".", "-", "'", "\n", "\xa0", "😀", "\ud800", "10", "ﬁ"]
 def tiny(mode=None, rivalry=0.0):
     vocabulary = Vocabulary(TermPolicy.for_language("en"), ["red", "blue"])
     rows = np.array([[5, 0], [1, 2]], np.float32)
-    table = Table(vocabulary, np.array([3, 4], np.float32), rows, np.array([0.5, 0]), 2)
+    table = Table(vocabulary, np.array([3, 4]), rows, np.array([0.5, 0]), np.ones(2, bool))
     return Classifier(Decision(LabelSet(["a", "b"]), mode or Mode(), rivalry), {"text": table})
 
 
@@ -148,8 +149,11 @@ def test_no_evidence(components):
 def test_concepts_divide_the_shares_of_their_terms(components):
     index = components[0].concept_index
     terms = index.vocabulary.count(["orbit rocket"]).indices
-    concepts = concepts_behind(index, terms, np.array([2.0, 0.5]), "space", 10**6)
-    assert sum(concept.share for concept in concepts) == pytest.approx(2.5)
+    shares, rows = np.array([2.0, 0.5]), index.postings.rows(terms).toarray().astype(float)
+    topic = index.postings.rows(index.vocabulary.count(["space"]).indices).toarray()[0]
+    pull = rows * (shares @ rows * (1 + topic / topic.max())) ** 4
+    expected = shares @ (pull / pull.sum(axis=1, keepdims=True))
+    assert ConceptShares(index).sums(terms, shares, "space") == pytest.approx(expected, rel=1e-4)
     assert components[6].explain(TEXT).concepts
     assert not components[1].explain(TEXT).concepts
 

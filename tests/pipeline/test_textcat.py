@@ -38,7 +38,7 @@ def test_word_scores_by_hand(textcat, verdict):
     nlp = textcat({"a": "red green", "b": "blue"}, representation="words")
     text = np.array([1 + math.log(2), 1])  # red twice, blue once
     cosines = text / np.linalg.norm(text) * [2**-0.5, 1]
-    odds = np.exp(6 * 0.56 * cosines)
+    odds = np.exp(6 * 0.47 * cosines)
     found = verdict(nlp, "Red, reds and blue skies")
     assert list(found["scores"].values()) == pytest.approx(odds / odds.sum())
 

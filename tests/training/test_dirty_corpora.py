@@ -236,13 +236,18 @@ def test_spacys_own_reader_leaves_no_word_in_the_saved_strings(texts, news_label
     assert nlp("A football match").cats["Sports"] > 0.5
 
 
-@pytest.mark.parametrize(("overruled", "part"), [(0, 0), (3, 5 / 12), (6, 1)])
+@pytest.mark.parametrize(("overruled", "part"), [(0, 0), (3, 5 / 16), (6, 1)])
 def test_drift_is_the_share_of_sure_decisions_overruled(overruled, part):
     teacher = np.c_[np.linspace(5, 0.1, 100), np.zeros(100)]
     model = teacher.copy()
     model[:overruled] *= -1
     model[40:] *= -1  # What the teacher doubts is training's to change.
     assert drift.drift(model, teacher) == pytest.approx(part)
+
+
+@pytest.mark.parametrize(("agreement", "part"), [(0.6, 0.8), (0.725, 0.4), (0.8, 0)])
+def test_views_that_hardly_agree_leave_the_teacher_in_charge(agreement, part):
+    assert drift.doubt(agreement, np.array([0.5, 0.5])) == pytest.approx(part, abs=1e-9)
 
 
 def test_a_dominant_class_keeps_its_share_and_others_may_shrink():

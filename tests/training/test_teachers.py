@@ -28,4 +28,4 @@ def test_a_teachers_rows_follow_the_terms_and_undo_their_weights():
     classifier = nearest_label(LabelSet(["cat", "dog"]), Mode(), Knowledge(policy))
     other = nearest_label(LabelSet(["ant", "dog"]), Mode(), Knowledge(policy)).text_table
     rows = TableTeacher(classifier).rows(other.vocabulary, np.array([1.0, 2.0]))
-    np.testing.assert_allclose(rows, [[0, 0], [0, 6 * 0.56 / 2]])
+    np.testing.assert_allclose(rows, [[0, 0], [0, 6 * 0.47 / 2]])

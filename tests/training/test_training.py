@@ -74,7 +74,7 @@ def test_the_record(fit, tmp_path):
     fit(texts + texts[:15]).to_disk(tmp_path)
     record = spacy.load(tmp_path).get_pipe("dataless_nb").record
     assert (record["documents"], record["stopped"]) == (120, "all 18 rounds are done")
-    assert record["rounds"][0]["taken"] == dict.fromkeys(LABELS, 5)
+    assert record["rounds"][0]["taken"] == dict.fromkeys(LABELS, 7)
     assert record["set_aside"] == {"near_copies": 15, "another_language": 0}
     assert record["rounds"][-1] == {"taken": dict.fromkeys(LABELS, 35), "agreement": 1}
 

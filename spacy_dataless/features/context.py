@@ -40,7 +40,7 @@ class Context:
     def __call__(self, words: Words) -> None:
         scratch = np.empty(2 * kernel.LONGEST_SLIP, np.uint8)
         tables = self._core, self._roles, self._negated, self._pairs, self._slips, self._cache
-        kernel.add_second_terms(*words, *tables, scratch)
+        kernel.add_second_terms(*words, *tables, scratch, np.empty(len(words.rows), np.uint64))
 
     def first_rows(self, words: Words) -> np.ndarray:
         """For each word with a second term, the row at which that term's words begin."""

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 
 # Without reference counting (`_nrt`), passing an array to a helper costs nothing.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+AHEAD = 16  # A loop asks for memory so many steps before it needs it.
 
 
 def given(element: Any, dimensions: int = 1) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import int32, int64, uint8, uint32, uint64
 
-from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
 from spacy_dataless.kernel.hashing import (
     ABSENT,
     CACHE_PROBES,
@@ -22,6 +22,7 @@ SHORTEST_SLIP, LONGEST_SLIP = 5, 20
 # A slot of the table of slips has 16 bits of a key, above the number of the word that was meant.
 SLIP_NUMBERS = 1 << 16
 
+_NO_PAIR = np.uint64(2**64 - 1)
 _ENDS_CLAUSE = np.array([chr(byte) in ",.;:\n" for byte in range(256)])
 
 
@@ -57,6 +58,7 @@ def _meant(text: np.ndarray, start: int, end: int, slips: np.ndarray, scratch: n
     given(uint32),
     filled(uint64),
     filled(uint8),
+    filled(uint64),
 )
 def add_second_terms(
     text: np.ndarray,
@@ -68,6 +70,7 @@ def add_second_terms(
     slips: np.ndarray,
     cache: np.ndarray,
     scratch: np.ndarray,
+    keys: np.ndarray,
 ) -> None:
     """Fill in the words' second terms.
 
@@ -75,28 +78,38 @@ def add_second_terms(
     pair with the word before or, shortly after a negation, with the term `negated`. `roles` is by
     a term's id plus one.
     """
+    # In separate loops, those that wait for memory have no branch to guess wrong.
+    unknown = uint64(0)
+    for row in range(len(words)):
+        size, kind = words[row, END] - words[row, START], words[row, KIND]
+        is_known = uint64(int64(words[row, CODE] >> TERM_SHIFT) - 1) < uint64(core)
+        has_parts = words[min(row + 1, len(words) - 1), KIND] & PART != 0
+        keys[unknown] = row
+        fits = (size >= SHORTEST_SLIP) & (size <= LONGEST_SLIP) & (len(slips) > 0)
+        unknown += uint64((kind == PLAIN) & fits & (not is_known) & (not has_parts))
+    for at in range(unknown):
+        start, end = int64(words[keys[at], START]), int64(words[keys[at], END])
+        key = word_key(text, start, end, int64(0))
+        number = value_of(cache, key, int64(CACHE_PROBES))
+        if number == ABSENT:
+            number = _meant(text, start, end, slips, scratch)
+            put(cache, key, number, int64(CACHE_PROBES))
+        words[keys[at], SECOND] = number - 1
     last, scope = -1, 0
     for row in range(len(words)):
-        kind = words[row, KIND]
+        kind, keys[row] = words[row, KIND], _NO_PAIR
         if kind & PART:
             continue
         term, end = int64(words[row, CODE] >> TERM_SHIFT) - 1, int64(words[row, END])
-        if uint64(term) < uint64(core):
-            key = pair_key(negated if scope else last, term)
-            words[row, SECOND] = value_seldom_there(pairs, key)
-        else:
-            start, term = int64(words[row, START]), -1
-            is_plain = kind == PLAIN and not words[row + 1, KIND] & PART
-            if is_plain and len(slips) and SHORTEST_SLIP <= end - start <= LONGEST_SLIP:
-                key = word_key(text, start, end, int64(0))
-                number = value_of(cache, key, int64(CACHE_PROBES))
-                if number == ABSENT:
-                    number = _meant(text, start, end, slips, scratch)
-                    put(cache, key, number, int64(CACHE_PROBES))
-                words[row, SECOND] = term = number - 1
+        is_known = uint64(term) < uint64(core)
+        keys[row] = pair_key(negated if scope else last, term if is_known else -1)
+        term = term if is_known else int64(words[row, SECOND])
         role = roles[uint64(term + 1)]
         after = text[uint64(end + (text[uint64(end)] == 32))]
         ends_clause = _ENDS_CLAUSE[after] | (kind == TEXT_END)
         scope = NEGATED_WORDS if role == NEGATES else scope - (scope > 0)
         scope = 0 if ends_clause | (role == ENDS_NEGATION) else scope
         last = -1 if ends_clause else term
+    for row in range(len(words)):
+        prefetch(pairs, int64(keys[min(row + AHEAD, len(words) - 1)] & uint64(len(pairs) - 1)))
+        words[row, SECOND] = max(int64(words[row, SECOND]), value_seldom_there(pairs, keys[row]))

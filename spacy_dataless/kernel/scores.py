@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import boolean, float32, float64, int32, int64, uint64
 
-from spacy_dataless.kernel.compiling import compiled, filled, given, helper, prefetch
+from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
 
 NO_LABEL = -1
 SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
@@ -22,7 +22,6 @@ _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
 _SERIES = np.array([1 / math.factorial(power) for power in range(8, -1, -1)])
 _HALVINGS = 10
 _LONG_RUN = 300
-_AHEAD = 12  # Terms. Most rows are far from the processor's cache.
 
 
 @helper
@@ -69,7 +68,7 @@ def sum_rows(
         for column in range(len(dense)):
             dense[column] = 0
         for at in range(offsets[text], offsets[text + 1]):
-            coming = int64(ids[uint64(min(at + _AHEAD, len(ids) - 1))])
+            coming = int64(ids[uint64(min(at + AHEAD, len(ids) - 1))])
             prefetch(rows, coming)
             prefetch(sketch, coming)
             term, count = uint64(ids[uint64(at)]), counts[uint64(at)]

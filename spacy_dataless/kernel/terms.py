@@ -8,7 +8,7 @@ Python, once for each spelling that could matter.
 import numpy as np
 from numba import boolean, float32, int32, int64, uint8, uint16, uint64
 
-from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
 from spacy_dataless.kernel.hashing import (
     ABSENT,
     CACHE_PROBES,
@@ -101,6 +101,7 @@ def look_up(
         keys[row] = word_key(text, int64(words[row, START]), int64(words[row, END]), int64(0))
     # A loop of its own lets the processor wait for many slots at once.
     for row in range(len(words)):
+        prefetch(forms, int64(keys[min(row + AHEAD, len(words) - 1)] & uint64(len(forms) - 1)))
         words[row, CODE], words[row, SECOND] = value_at_once(forms, keys[row]), ABSENT
     absent = 0
     for row in range(len(words)):

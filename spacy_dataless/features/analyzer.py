@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import Stemmer
@@ -17,6 +17,9 @@ from spacy_dataless.features.words import Words, encoded, find_words, listed
 from spacy_dataless.kernel import inflections
 from spacy_dataless.kernel.terms import LONGEST_WORD
 from spacy_dataless.kernel.words import READS_SIGNS, SIGNS, SKIPS_ADDRESSES
+
+if TYPE_CHECKING:
+    from spacy_dataless.features.bridges import Bridges
 
 STOP_MARK = "_"
 
@@ -49,6 +52,7 @@ class TermPolicy:
     skips_addresses: bool = False  # Mail and web addresses, and @names, hold no words.
     foreign_words: frozenset[str] = frozenset()  # These show that a text is in another language.
     latin_only: bool = False  # So does any word in another script.
+    bridges: "Bridges | None" = None  # Words of other languages then count as English terms.
 
     @classmethod
     def for_language(cls, lang: str, segmenter: str | None = None) -> "TermPolicy":
@@ -77,6 +81,7 @@ class TermPolicy:
             "skips_addresses": self.skips_addresses,
             "latin_only": self.latin_only,
             "reads_signs": self.reads_signs,
+            "bridges": self.bridges and self.bridges.to_json(),
         } | {name: " ".join(sorted(getattr(self, name))) for name in _SPACED_SETS}
         return {
             "lang": self.lang,
@@ -87,21 +92,35 @@ class TermPolicy:
         } | {name: value for name, value in optional.items() if value}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "TermPolicy":
+    def from_json(cls, saved: dict[str, Any], bridges: "Bridges | None" = None) -> "TermPolicy":
+        if bridges is None and "bridges" in saved:
+            from spacy_dataless.features.bridges import Bridges  # English alone never needs it.
+
+            bridges = Bridges.from_json(saved["bridges"])
         sets = {key: frozenset(saved[key]) for key in ("stop_words", "acronyms")}
         sets |= {name: frozenset(saved.get(name, "").split()) for name in _SPACED_SETS}
-        return cls(**{**saved, **sets})
+        return cls(**{**saved, **sets, "bridges": bridges})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TermPolicy.from_json, (self.to_json(),)
+        return TermPolicy.from_json, (self.to_json(), self.bridges)
+
+    @property
+    def text_lang(self) -> str:
+        """The language of the texts. `lang` is that of the terms."""
+        return self.lang if self.bridges is None else self.bridges.lang
+
+    @cached_property
+    def unbridged(self) -> "TermPolicy":
+        return self if self.bridges is None else replace(self, bridges=None)
 
     def find_words(self, text: np.ndarray) -> Words:
         options = SKIPS_ADDRESSES * self.skips_addresses | READS_SIGNS * self.reads_signs
-        return find_words(text, self.lang, self.segmenter, options)
+        words = find_words(text, self.lang, self.segmenter, options)
+        return words if self.bridges is None else self.bridges.read(words)
 
     def words(self, text: str) -> list[tuple[int, str]]:
         """Each word with its offset."""
-        return listed(text, self.find_words(encoded([text])), parts=False)
+        return list(dict.fromkeys(listed(text, self.find_words(encoded([text])), parts=False)))
 
     def name_parts(self, word: str) -> list[str]:
         """The words in a name such as NHibernate or linq2sql; none for a plain word."""

@@ -3,6 +3,7 @@
 import functools
 import threading
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import regex
@@ -24,6 +25,11 @@ STEMMERS = {
 }  # fmt: skip
 TURKIC = frozenset({"az", "tr"})
 ACRONYMS = {"en": frozenset({"CA", "IT", "US", "WHO"})}
+
+MIXED = "xx"
+BRIDGES = Path(__file__).parent / "data" / "bridges"
+# Standards of one language, which share its list of words.
+_SHARED_BRIDGES = {"hr": "sh", "sr": "sh", "bs": "sh", "no": "nb"}
 
 # Chinese, and the languages that are written in its characters.
 _SINITIC = frozenset({"cdo", "cjy", "cmn", "gan", "hak", "hsn", "lzh", "nan", "wuu", "yue", "zh"})
@@ -47,6 +53,17 @@ _LONGEST_UNSPACED_WORD = 8  # In letters. A longer run is most likely a clause.
 # Japanese segmentation refuses long input.
 _LONGEST_RUN = 4000
 _segmenting = threading.Lock()
+
+
+@functools.cache
+def bridged_languages() -> tuple[str, ...]:
+    """The codes of the languages that have a bundled bridge."""
+    names = {path.stem for path in BRIDGES.glob("??.xz")}
+    return tuple(sorted(names | {code for code, name in _SHARED_BRIDGES.items() if name in names}))
+
+
+def bridge_name(lang: str) -> str:
+    return _SHARED_BRIDGES.get(lang, lang)
 
 
 def code_and_stop_words(lang: str) -> tuple[str, set[str]]:

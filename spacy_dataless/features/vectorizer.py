@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,6 +17,9 @@ from spacy_dataless.grouping import grouped
 from spacy_dataless.kernel.hashing import exact_table, keys_of, pair_keys
 from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
 from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, SECOND, START
+
+if TYPE_CHECKING:
+    from spacy_dataless.features.linking import Linker
 
 CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
 _PAIR = re.compile(r"(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?")
@@ -94,7 +97,7 @@ class Vocabulary:
         words = self.policy.find_words(text)
         if self.boilerplate is not None:
             words = self._own_words(words)
-        self.lookup(words)
+        (self._linker or self.lookup)(words)
         if self._context is not None:
             self._context(words)
         if self._pairs is not None:
@@ -110,6 +113,8 @@ class Vocabulary:
         slots = np.zeros(1 << (size + 64).bit_length(), np.int32)
         kinds = OTHER_SCRIPT * self.policy.latin_only
         size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
+        if self._linker is not None:
+            return Counts(*self._linker.count(words, foreign, len(self)))
         return Counts(offsets, ids[:size], counts[:size], foreign)
 
     def count_encoded(self, text: np.ndarray, text_count: int) -> Counts:
@@ -166,6 +171,14 @@ class Vocabulary:
         from spacy_dataless.kernel.phrases import drop_boilerplate
 
         return Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
+
+    @cached_property
+    def _linker(self) -> "Linker | None":
+        if self.policy.bridges is None:
+            return None
+        from spacy_dataless.features.linking import Linker
+
+        return Linker(self.policy.bridges, self.lookup)
 
     @cached_property
     def _context(self) -> Context | None:

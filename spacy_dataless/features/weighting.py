@@ -7,7 +7,8 @@ TEXT_IDF_POWER = 0.5  # For the labels-only table, and the term vectors that it 
 
 
 def term_weights(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
-    return (1 + np.log(counts)) * idf
+    """Repeats count for less and less. A count under 1 is a share of a translated word."""
+    return np.minimum(counts, 1 + np.log(np.maximum(counts, 1))) * idf
 
 
 def weigh(counts: csr_array, idf: np.ndarray) -> csr_array:

@@ -1,9 +1,10 @@
 """The concept index: for each term, its weight in the articles that use it most."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
+from spacy_dataless.features.languages import MIXED, bridged_languages
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_vectors, weigh
@@ -19,9 +21,21 @@ from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
 
+if TYPE_CHECKING:
+    from spacy_dataless.features.bridges import Bridges
+
 KIND = "concept index"
 BUNDLED = Path(__file__).parent / "data"
 
+_NO_BRIDGE = """There is no bundled bridge for the language {lang!r}. There are four ways forward:
+- Build a bridge from your own texts, and set "index" to its folder:
+  python -m spacy dataless bridge CORPUS FOLDER --lang {lang} --encoder MULTILINGUAL_MODEL
+- Build an index, and set "index" to its folder:
+  python -m spacy dataless index --wikipedia {lang} FOLDER
+- Let an encoder read each text: set "representation" to "words", "dense" to a multilingual
+  sentence-transformers model, and "keep_encoder" to true.
+- Match the labels' own words alone: set "representation" to "words".
+These languages need nothing: en {known}"""
 _WEIGHT_POWER = 0.7
 _DENSE_CELLS = 1 << 19
 _in_use: WeakValueDictionary[str, "ConceptIndex"] = WeakValueDictionary()
@@ -63,7 +77,9 @@ class ConceptIndex:
     def __init__(self, bundle: Bundle, folder: Path | None = None) -> None:
         self.bundle, self.folder = bundle, folder
         self.fingerprint = bundle.fingerprint
-        self.policy = TermPolicy.from_json(bundle.settings["policy"])
+        # Indexes that differ only in their bridges have the same concepts.
+        self.concepts_fingerprint = bundle.settings.get("unbridged", self.fingerprint)
+        self.policy = _policy_in(bundle)
         self.idf = bundle.array("idf")
         self.mass = bundle.array("mass")  # Each term's share of all weight in the articles.
         self.slips, self.forms = bundle.optional("slips"), KnownForms.among(bundle)
@@ -90,6 +106,23 @@ class ConceptIndex:
         index = _in_use.setdefault(bundle.fingerprint, cls(bundle, folder))
         index.folder = folder or index.folder
         return index
+
+    @classmethod
+    def bundled(cls, lang: str) -> "ConceptIndex":
+        """The English index, with the bridges by which it reads the language."""
+        if lang == "en":
+            return cls.open()
+        if (lang := MIXED if lang == "mul" else lang) not in (MIXED, *bridged_languages()):
+            raise DatalessError(_NO_BRIDGE.format(lang=lang, known=" ".join(bridged_languages())))
+        from spacy_dataless.features.bridges import Bridges
+
+        return cls.open().with_bridges(Bridges.bundled(lang))
+
+    def with_bridges(self, bridges: "Bridges") -> "ConceptIndex":
+        policy = replace(self.policy, bridges=bridges).to_json()
+        settings = self.bundle.settings | {"policy": policy, "unbridged": self.fingerprint}
+        parts = {**self.bundle.parts, **bridges.index_parts()}
+        return ConceptIndex.of(Bundle(KIND, settings, parts))
 
     def __reduce__(self) -> tuple[Any, ...]:
         mapped = self.postings.gaps.nbytes > MAPPED_BYTES
@@ -126,11 +159,12 @@ class ConceptIndex:
         return None if matrix is None else TermVectors(list(self.ids), matrix, spread, tone)
 
     def require_language(self, lang: str) -> None:
-        if lang not in (self.policy.lang, "xx", "mul"):
+        if lang not in (own := self.policy.text_lang, MIXED, "mul") and own != MIXED:
             raise DatalessError(
-                f"The index is for the language {self.policy.lang!r}, but the pipeline is for "
-                f"{lang!r}. Build one with: python -m spacy dataless index --wikipedia {lang} "
-                'FOLDER, and set "index" to that folder; or set "representation" to "words".'
+                f"The index is for the language {own!r}, but the pipeline is for {lang!r}. "
+                + ('Leave "index" out, to use the bundled one. ' * (lang in bridged_languages()))
+                + f"To build one, run: python -m spacy dataless index --wikipedia {lang} FOLDER. "
+                'Then set "index" to that folder; or set "representation" to "words".'
             )
 
     def top_concepts(self, counts: csr_array, top_k: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -150,6 +184,15 @@ class ConceptIndex:
                 ids = strongest(weights, top_k)
                 found.append((ids.astype(np.int32), unit_vectors(weights[ids] ** power)))
         return found
+
+
+def _policy_in(bundle: Bundle) -> TermPolicy:
+    saved = bundle.settings["policy"]
+    if "bridges" not in saved:
+        return TermPolicy.from_json(saved)
+    from spacy_dataless.features.bridges import Bridges
+
+    return TermPolicy.from_json(saved, Bridges.among(bundle, saved["bridges"]["lang"]))
 
 
 def _sums(rows: csr_array, factors: np.ndarray, offsets: np.ndarray) -> np.ndarray:

@@ -95,7 +95,7 @@ def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) 
             if kind == TEXT_END:
                 run, is_covered = 0, False
         if not is_covered:
-            for column in range(4):
+            for column in range(words.shape[1]):
                 words[kept, column] = words[row, column]
             kept += 1
     return kept

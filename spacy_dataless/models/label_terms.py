@@ -12,12 +12,14 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessWarning
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy, is_stop_word
 from spacy_dataless.features.context import JOINER, NEGATED
+from spacy_dataless.features.translation import Translated, translate
 from spacy_dataless.features.vectorizer import pair_term
 from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.labels import LabelSet
 
 _PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
 _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
+_LINK_POWER = 1.0
 _NAMES_SHOWN = 10
 _SHORTEST_HALF, _LONGEST_COMPOUND = 3, 30
 _NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})
@@ -38,12 +40,14 @@ class LabelTerms:
     @classmethod
     def of(cls, labels: LabelSet, policy: TermPolicy, known: Container[str]) -> "LabelTerms":
         # A number or a letter can set apart parents and negatives as well as classes.
-        wordings = {
-            keywords: _terms(keywords, policy, known)
+        given = dict.fromkeys(
+            keywords
             for label in labels.classes
             for step in labels.lineage(label)
             for keywords in (() if step.name in labels.residual else step.keywords, step.negatives)
-        }
+        )
+        read = dict(zip(given, translate(list(map(" ".join, given)), policy), strict=True))
+        wordings = {each: _terms(words, policy.unbridged, known) for each, words in read.items()}
         unweighted = {term for terms in wordings.values() for term in terms}
         paired = dict(zip(wordings, _with_designator_pairs(list(wordings.values())), strict=True))
         unweighted.difference_update(*paired.values())
@@ -72,8 +76,10 @@ class LabelTerms:
                 inherited = _bag(_without_stop_words(paired[parent.keywords]))
                 bag = {term: _PARENT_WEIGHT * weight for term, weight in inherited.items()} | bag
             against = [term for ancestor in lineage for term in paired[ancestor.negatives]]
-            positive.append(bag)
-            negative.append(_bag(_without_stop_words(against)))
+            words = [w for step in lineage for w in read.get(step.keywords, ())]
+            positive.append(_with_other_links(bag, words, known))
+            words = [w for step in lineage for w in read[step.negatives]]
+            negative.append(_with_other_links(_bag(_without_stop_words(against)), words, known))
         return cls(positive, negative, frozenset(unweighted))
 
     def terms(self) -> list[str]:
@@ -107,9 +113,13 @@ def warn_of_unknown_labels(labels: LabelSet, terms: LabelTerms, known: Container
         )
 
 
-def _terms(keywords: Iterable[str], policy: TermPolicy, known: Container[str]) -> list[str]:
-    terms = []
-    for _, word in policy.words(" ".join(keywords)):
+def _terms(words: Iterable[Translated], policy: TermPolicy, known: Container[str]) -> list[str]:
+    """A word of another language stands as its strongest link, or as those of its pieces."""
+    terms: list[str] = []
+    for word, pieces, may_be_name in words:
+        if pieces and not (may_be_name and policy.term(word) in known):
+            terms += (next(iter(links)) for links in pieces)
+            continue
         terms.append(policy.term(word))
         parts = [policy.term(part) for part in policy.name_parts(word)]
         # CardArrival is two words; xqztNet is a name.
@@ -119,6 +129,18 @@ def _terms(keywords: Iterable[str], policy: TermPolicy, known: Container[str]) -
         elif terms[-1] not in known:
             terms += _halves(word, policy, known)
     return terms
+
+
+def _with_other_links(bag: Bag, words: Iterable[Translated], known: Container[str]) -> Bag:
+    """Each translated word's weight, shared among its links."""
+    by_first = {next(iter(links)): links for word in words for links in word.pieces}
+    shared: Bag = {}
+    for term, weight in bag.items():
+        links = by_first.get(term, {term: 1.0})
+        for other, share in links.items():
+            if other == term or other in known:
+                shared[other] = shared.get(other, 0) + weight * (share / links[term]) ** _LINK_POWER
+    return shared
 
 
 def _halves(word: str, policy: TermPolicy, known: Container[str]) -> list[str]:

@@ -1,0 +1,40 @@
+"""Counting the words of other languages as the English terms that their bridges link them to."""
+
+import numpy as np
+
+from spacy_dataless.features.bridges import Bridges
+from spacy_dataless.features.lookup import TermLookup
+from spacy_dataless.features.words import Words
+from spacy_dataless.kernel.bridging import ENTRY, LINK_SHIFT, count_links
+from spacy_dataless.kernel.terms import TERM_SHIFT
+from spacy_dataless.kernel.words import CODE, SECOND
+
+
+class Linker:
+    def __init__(self, bridges: Bridges, lookup: TermLookup) -> None:
+        self._bridges, self._lookup = bridges, lookup
+        self._targets = lookup.ids_in(bridges.targets).astype(np.int32)
+
+    def __call__(self, words: Words) -> None:
+        """Fill in the codes. That of a word with an entry is its strongest link's.
+
+        So pairs and negations work as they do in English. Other words are taken for English.
+        """
+        text, rows = words
+        unlisted = np.flatnonzero(rows[:, ENTRY] < 0)
+        others = Words(text, rows.take(unlisted, axis=0))
+        self._lookup(others)
+        strongest = self._targets.take(self._bridges.links(words)[:, 0] >> LINK_SHIFT)
+        rows[:, CODE], rows[:, SECOND] = strongest + 1 << TERM_SHIFT, -1
+        rows[unlisted, CODE] = others.rows[:, CODE]
+
+    def count(
+        self, words: Words, foreign: np.ndarray, term_count: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The fields of `Counts`. `foreign` says which texts would be so to English."""
+        links, foreign = self._bridges.links(words), self._bridges.foreign(words, foreign)
+        size = links.size + len(links)
+        offsets, places = np.empty(len(foreign) + 1, np.int32), np.zeros(term_count, np.int32)
+        ids, counts = np.empty(size, np.int32), np.empty(size, np.float32)
+        size = count_links(words.rows, links, self._targets, foreign, places, offsets, ids, counts)
+        return offsets, ids[:size], counts[:size], foreign

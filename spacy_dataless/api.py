@@ -74,7 +74,7 @@ def train(
     if examples is not None:
         examples = with_columns(examples, text_column, label_column, examples=True)
     if nlp is None:
-        nlp = blank_pipeline(lang, index)
+        nlp = blank_pipeline(lang, index, representation)
     config = {
         "exclusive_classes": exclusive_classes,
         "abstain": abstain,
@@ -184,7 +184,7 @@ def labels_only(
     """A blank pipeline with `dataless_textcat`, and that component."""
     if settings.get("index") is not None:
         settings["index"] = str(settings["index"])
-    nlp = blank_pipeline(lang, settings.get("index"))
+    nlp = blank_pipeline(lang, settings.get("index"), settings.get("representation", "esa"))
     component = nlp.add_pipe("dataless_textcat", config=settings)
     assert isinstance(component, NearestLabelCategorizer)
     component.set_labels(labels)

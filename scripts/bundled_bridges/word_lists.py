@@ -8,17 +8,17 @@ import wordfreq
 from wordfreq.chinese import simplify_chinese
 from wordfreq.preprocess import preprocess_text
 
+from spacy_dataless.building.entries import WORD
 from spacy_dataless.features import letters
 
 MOST_FORMS = 200_000
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _RESPELLED = [*range(0x132, 0x460), *range(0x3400, 0xA000)]
 
 
 def frequencies(lang: str) -> dict[str, float]:
     """Of the commonest words, commonest first."""
     listed = wordfreq.get_frequency_dict(lang).items()
-    found = dict(islice((pair for pair in listed if _WORD.fullmatch(pair[0])), MOST_FORMS))
+    found = dict(islice((pair for pair in listed if WORD.fullmatch(pair[0])), MOST_FORMS))
     wordfreq.get_frequency_dict.cache_clear()  # All lists together take gigabytes.
     wordfreq.get_frequency_list.cache_clear()
     return found

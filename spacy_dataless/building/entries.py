@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
+
+import regex
 
 from spacy_dataless.features import letters
 from spacy_dataless.features.bridge import LONGEST_FORM
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")  # What a bridge lists.
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,16 @@ def choose_entries(
         stems = [stem(word)] if stem else _beginnings(word)
         related = [entry for each in stems for entry in by_stem.get(each, ())]
         if related and rank >= RULE.own_entries:
-            max(related, key=lambda entry: len(commonprefix([entry[0], word]))).append(word)
+            max(related, key=lambda entry: _shared_start(entry[0], word)).append(word)
         elif len(entries) < most:
             entries.append([word])
             for each in stems:
                 by_stem.setdefault(each, []).append(entries[-1])
     return entries
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _beginnings(word: str) -> list[str]:

@@ -8,6 +8,7 @@ import typer
 from spacy.cli import app as spacy_app
 
 from spacy_dataless.cli.audit import audit
+from spacy_dataless.cli.bridge import bridge
 from spacy_dataless.cli.classify import classify
 from spacy_dataless.cli.discover import discover
 from spacy_dataless.cli.explain import explain
@@ -25,6 +26,7 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-for command in (classify, train, teach, audit, explain, labels, discover, report, index, lexicon):
+_ON_TEXTS = classify, train, teach, audit, explain, labels, discover, report
+for command in (*_ON_TEXTS, index, bridge, lexicon):
     app.command(cls=StrictCommand)(command)
 spacy_app.add_typer(app)

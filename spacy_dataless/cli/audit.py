@@ -37,20 +37,20 @@ def audit(
     """
     from spacy_dataless.answers.choices import Choices
     from spacy_dataless.insight import api
-    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import refuse_inputs
+    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.io.values import to_json
 
     if sheet is not None and asking.oracle is not None:
         raise DatalessError("A --sheet is for a person, in place of an --oracle. Leave one out.")
-    texts = Corpus(corpus, text_column=text_column)
+    texts = PeekedCorpus(corpus, text_column=text_column)
     answers = asking.answers
     if asking.oracle is not None and answers is None:
         answers = _DEFAULT_ANSWERS
         tell(f"The answers are kept in {answers}, with their texts.")
     if written := sheet or (asking.oracle and answers):
         refuse_inputs(written, texts, choice.inputs)
-    oracle, component = asking.open(), choice.open()[1]
+    oracle, component = asking.open(), choice.for_texts(texts).open()[1]
     if sheet is None:
         result = api.audit(
             texts,

@@ -1,6 +1,7 @@
 """The options that describe a classifier, and the classifier that they describe."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +12,9 @@ from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from typing_extensions import Self
 
+    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.labels import Labels
     from spacy_dataless.pipeline.base import Categorizer
 
@@ -41,8 +44,10 @@ class LabelOptions:
     labels_parent: Annotated[str | None, Option(help="Its column of parents.")] = None
     labels_description: Annotated[str | None, Option(help="Its column of descriptions.")] = None
     label: Annotated[list[str] | None, Option("--label", help="A label. Repeat for each.")] = None
-    index: Annotated[Path | None, Option(help="An index folder.  [default: English]")] = None
-    lang: Annotated[str | None, Option(help="The language code.  [default: the index's]")] = None
+    index: Annotated[Path | None, Option(help="An index folder.  [default: bundled]")] = None
+    lang: Annotated[
+        str | None, Option(help="A language code, or xx for several.  [default: the texts']")
+    ] = None
     representation: Annotated[str, Option(help="esa, or words (which needs no index).")] = "esa"
     multi_label: Annotated[bool, Option("--multi-label", help="Score each label alone.")] = False
     abstain: Annotated[bool, Option("--abstain", help="Give off-topic texts no label.")] = False
@@ -76,6 +81,18 @@ class LabelOptions:
                 "write --label NAME for each."
             )
         return read_label_file(self.labels, **columns)
+
+    def for_texts(self, texts: "PeekedCorpus | Sequence[str] | None") -> "Self":
+        """With the texts' language, unless the user, an index or a model has named one."""
+        from spacy_dataless.features.noticing import notice_language
+
+        named = self.lang, self.index, getattr(self, "model", None)
+        if texts is None or any(named) or self.representation != "esa":
+            return self
+        found = notice_language(texts if isinstance(texts, Sequence) else texts.peek())
+        if found.lang != "en":
+            tell(f"{found} To choose otherwise, give --lang.")
+        return replace(self, lang=found.lang)
 
     def settings(self) -> dict[str, Any]:
         """As `dataless_textcat` and `train` name them."""

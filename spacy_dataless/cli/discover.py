@@ -35,16 +35,17 @@ def discover(
 ) -> None:
     """Find groups of texts that fit no label, or propose a first list of labels."""
     from spacy_dataless.insight import discovery
-    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.label_files import write_label_file
+    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.pipeline.blank import blank_pipeline
 
-    texts, wanted = Corpus(corpus, text_column=text_column), _wanted(add or [])
+    texts, wanted = PeekedCorpus(corpus, text_column=text_column), _wanted(add or [])
     check_labels_output(output, texts, choice, force)
     if wanted and output is None:
         raise DatalessError("--add needs a file to write the labels to: --output labels-new.yml.")
+    choice = choice.for_texts(texts)
     if choice.model is None and choice.labels is None and not choice.label:
-        nlp = blank_pipeline(choice.lang, choice.index)
+        nlp = blank_pipeline(choice.lang, choice.index, choice.representation)
         nlp.add_pipe("dataless_textcat", config=choice.settings())
         found = discovery.discover(texts, nlp, groups=groups)
     else:

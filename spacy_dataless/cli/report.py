@@ -32,11 +32,11 @@ def report(
     """Write one HTML page on how a corpus is classified."""
     from spacy_dataless.insight import api
     from spacy_dataless.insight.report import check_export
-    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import check_output
+    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.io.streams import ending
 
-    texts = Corpus(corpus, text_column=text_column, label_column=label_column)
+    texts = PeekedCorpus(corpus, text_column=text_column, label_column=label_column)
     for path in (output, uncertain):
         check_output(path, texts, (*choice.inputs, audit), force)
     if ending(output) not in (".html", ".htm"):
@@ -45,7 +45,7 @@ def report(
         check_export(uncertain)
     if audit is not None and not texts.repeatable:
         raise DatalessError(f"With --audit, {texts.name} is read twice. Save it to a file first.")
-    component = choice.open()[1]
+    component = choice.for_texts(texts).open()[1]
     audited = None
     if audit is not None:
         audited = api.audit(texts, component, answers=audit, precision=precision)

@@ -48,23 +48,27 @@ def train(
 ) -> None:
     """Train a classifier on unlabelled texts, and write it as a spaCy pipeline."""
     from spacy_dataless import api
-    from spacy_dataless.io.corpus import Corpus
+    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.pipeline.unedited import TrainedPipeline
     from spacy_dataless.storage.outputs import OutputFolder
     from spacy_dataless.training.record import summary
 
-    texts = Corpus(corpus, text_column=text_column)
+    texts = PeekedCorpus(corpus, text_column=text_column)
     labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
     if label_column and not labelled:
         raise DatalessError("--label-column is a column of --examples. Give both, or neither.")
-    given = Corpus.of_examples(list(labelled.values()), text_column, label_column)
+    given = PeekedCorpus.of_examples(list(labelled.values()), text_column, label_column)
     folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
     folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
     answers = _answers_file(asking, output_dir)
     # An oracle is asked about the rows of a half-labelled file that have no label.
     is_examples = any(path.resolve() in labelled for path in texts.paths)
+    is_alone = is_examples and asking.oracle is None
+    if view:
+        texts, given = texts.for_fields(view), given.for_fields(view)
+    choice = choice.for_texts(given if is_alone else texts)
     nlp = api.train(
-        None if is_examples and asking.oracle is None else texts,
+        None if is_alone else texts,
         choice.given_labels(),
         examples=given if labelled else None,
         oracle=asking.open(),

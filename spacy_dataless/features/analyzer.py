@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ import Stemmer
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features import english, languages
-from spacy_dataless.features.words import Words, encoded, find_words, listed
+from spacy_dataless.features.words import Translated, Words, encoded, find_words, listed
 from spacy_dataless.kernel import inflections
 from spacy_dataless.kernel.terms import LONGEST_WORD
 from spacy_dataless.kernel.words import READS_SIGNS, SIGNS, SKIPS_ADDRESSES
@@ -142,9 +142,15 @@ class TermPolicy:
     def irregular_words(self) -> frozenset[str]:
         return self.stop_words.union(english.IRREGULAR)
 
+    @property
+    def stem(self) -> Callable[[str], str] | None:
+        return _stemmer(self.stemmer) if self.stemmer else None
+
     @cached_property
     def term(self) -> Callable[[str], str]:
         """A word's stem; a stop word itself, marked; a word with a digit or a symbol, unstemmed."""
+        if self.bridges is not None:
+            return lambda word: next(iter(self.terms(word)), word)
         # A closure spares attribute look-ups, and every new word comes through here.
         lang, stop_words, acronyms = self.lang, self.stop_words, self.acronyms
         stem, folds_plainly = _stemmer(self.stemmer), lang not in languages.TURKIC
@@ -167,7 +173,15 @@ class TermPolicy:
         return term
 
     def terms(self, text: str) -> list[str]:
-        return [self.term(word) for _, word in self.words(text)]
+        """A word of another language stands as its strongest link, or as those of its pieces."""
+        (words,), term = self.translate([text]), self.unbridged.term
+        return [each for word in words for each in word.strongest_links() or [term(word.text)]]
+
+    def translate(self, texts: Sequence[str]) -> list[list[Translated]]:
+        """The words of a few short texts, such as labels, which mostly share a language."""
+        if self.bridges is None:
+            return [[Translated(word, [], True) for _, word in self.words(text)] for text in texts]
+        return self.bridges.translate(self.unbridged.find_words(encoded(texts)))
 
 
 def _stemmer(name: str | None) -> Callable[[str], str]:

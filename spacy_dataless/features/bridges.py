@@ -3,7 +3,6 @@
 import lzma
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -15,9 +14,16 @@ from spacy_dataless.features import identifier
 from spacy_dataless.features.bridge import LINKS, Bridge
 from spacy_dataless.features.identifier import ENGLISH, Identifier
 from spacy_dataless.features.languages import BRIDGES, MIXED, bridge_name, bridged_languages
-from spacy_dataless.features.words import Words
-from spacy_dataless.kernel.bridging import COLUMN_COUNT, ENTRY, FULL_WEIGHT, LANGUAGE, LINK_SHIFT
-from spacy_dataless.kernel.words import KIND, TEXT_END
+from spacy_dataless.features.words import Translated, Words
+from spacy_dataless.kernel.bridging import (
+    COLUMN_COUNT,
+    ENTRY,
+    FULL_WEIGHT,
+    LANGUAGE,
+    LINK_SHIFT,
+    LINK_WEIGHT,
+)
+from spacy_dataless.kernel.words import END, KIND, PART, START, TEXT_END
 from spacy_dataless.storage.bundle import Bundle
 from spacy_dataless.storage.packed import text_of, unpack
 
@@ -25,6 +31,10 @@ from spacy_dataless.storage.packed import text_of, unpack
 TARGETS, IDENTIFIER = "targets", "identifier"
 _PREFIX = "bridge-"  # Of a part, in an index.
 _in_use: WeakValueDictionary[str, "Bridges"] = WeakValueDictionary()
+
+
+def bundled_part(name: str) -> np.ndarray:
+    return np.fromfile(BRIDGES / f"{name}.xz", np.uint8)
 
 
 class Bridges:
@@ -48,7 +58,7 @@ class Bridges:
     def bundled(cls, lang: str) -> "Bridges":
         own = {*map(bridge_name, bridged_languages())} if lang == MIXED else {bridge_name(lang)}
         names = (TARGETS, IDENTIFIER, *own)
-        return cls.of(lang, {name: np.fromfile(BRIDGES / f"{name}.xz", np.uint8) for name in names})
+        return cls.of(lang, {name: bundled_part(name) for name in names})
 
     @classmethod
     def among(cls, bundle: Bundle, lang: str) -> "Bridges":
@@ -101,19 +111,24 @@ class Bridges:
             return identifier.likeliest(scores)
         return identifier.own_unless_clear(scores, self._own)
 
-    def identify_together(self, words: Words) -> np.ndarray:
-        """The same for texts of a word or two, such as labels, which mostly share a language."""
-        if self._identifier is None:
-            return self.identify(words)
-        return identifier.likeliest_together(self._identifier.scores(words), self.are_read)
-
-    def translations(self, words: Words) -> list[dict[str, float]]:
-        """For each row of words that were `read`, its terms and their weights, strongest first."""
-        terms = self._target_list
-        return [
-            {terms[link >> LINK_SHIFT]: (link & 255) / FULL_WEIGHT for link in links if link}
-            for links in self.links(words).tolist()
-        ]
+    def translate(self, words: Words) -> list[list[Translated]]:
+        """Each text's words. A text of a word or two is likely in the others' language."""
+        languages = None
+        if self._identifier is not None:
+            languages = identifier.likeliest_together(self._identifier.scores(words), self.are_read)
+        words, terms, last_start = self.read(words, languages), self._target_list, -1
+        found: list[list[Translated]] = [[]]
+        rows = words.rows[:, [START, END, KIND]].tolist()
+        for (start, end, kind), links in zip(rows, self.links(words).tolist(), strict=True):
+            if kind == TEXT_END:
+                found.append([])
+            elif not kind & PART and start != last_start:
+                word, last_start = str(words.text[start:end].data, "utf-8"), start
+                found[-1].append(Translated(word, [], not links[0]))
+            if links[0]:
+                own = {terms[n >> LINK_SHIFT]: (n & LINK_WEIGHT) / FULL_WEIGHT for n in links if n}
+                found[-1][-1].pieces.append(own)
+        return found[:-1]
 
     def read(self, words: Words, languages: np.ndarray | None = None) -> Words:
         """The words with their entries. Each text is in its own language, unless that is given."""

@@ -29,12 +29,22 @@ ACRONYMS = {"en": frozenset({"CA", "IT", "US", "WHO"})}
 MIXED = "xx"
 BRIDGES = Path(__file__).parent / "data" / "bridges"
 # Standards of one language, which share its list of words.
-_SHARED_BRIDGES = {"hr": "sh", "sr": "sh", "bs": "sh", "no": "nb"}
+_SHARED_BRIDGES = {"hr": "sh", "sr": "sh"}
+_NO_BRIDGE = """There is no bundled bridge for {subject}. There are four ways forward:
+- Build a bridge from your own texts, and set "index" to its folder:
+  python -m spacy dataless bridge CORPUS FOLDER --lang {lang} --encoder MULTILINGUAL_MODEL
+- Build an index, and set "index" to its folder:
+  python -m spacy dataless index --wikipedia {lang} FOLDER
+- Let an encoder read each text: set "representation" to "words", "dense" to a multilingual
+  sentence-transformers model, and "keep_encoder" to true.
+- Match the labels' own words alone: set "representation" to "words".
+These languages need nothing: en {known}"""
 
 # Chinese, and the languages that are written in its characters.
 _SINITIC = frozenset({"cdo", "cjy", "cmn", "gan", "hak", "hsn", "lzh", "nan", "wuu", "yue", "zh"})
 # Written without spaces, and spaCy has no tokenizer for them.
 _UNSEGMENTABLE = frozenset({"blk", "ii", "km", "ksw", "lo", "mnw", "my", "rki", "shn"})
+_NEED_A_LIBRARY = frozenset({"ja", "ko", "th", "vi"})  # For spaCy's tokenizer.
 # The letters of such scripts. Unicode's class SA is for Thai, Khmer, Burmese and their like.
 _UNSPACED = regex.compile(r"(?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Line_Break=SA}]")
 _LETTER = regex.compile(r"\p{L}")
@@ -59,7 +69,11 @@ _segmenting = threading.Lock()
 def bridged_languages() -> tuple[str, ...]:
     """The codes of the languages that have a bundled bridge."""
     names = {path.stem for path in BRIDGES.glob("??.xz")}
-    return tuple(sorted(names | {code for code, name in _SHARED_BRIDGES.items() if name in names}))
+    return tuple(sorted(names.difference(_SHARED_BRIDGES.values()).union(_SHARED_BRIDGES)))
+
+
+def no_bridge(lang: str, subject: str) -> str:
+    return _NO_BRIDGE.format(lang=lang, subject=subject, known=" ".join(bridged_languages()))
 
 
 def bridge_name(lang: str) -> str:
@@ -132,11 +146,14 @@ def segment(run: str, lang: str, segmenter: str) -> list[tuple[int, str]]:
         ]
 
 
-def blank_language(lang: str, segmenter: str | None = None) -> "Language":
+def blank_language(lang: str, segmenter: str | None = None, is_bridged: bool = False) -> "Language":
+    """A bridge finds the words itself, so its pipeline needs no library to tokenize."""
     import spacy
 
-    with_jieba = lang == "zh" and segmenter == "jieba"
-    config = {"nlp": {"tokenizer": {"segmenter": segmenter}}} if with_jieba else {}
+    tokenizer = {"segmenter": segmenter} if lang == "zh" and segmenter == "jieba" else {}
+    if is_bridged and lang in _NEED_A_LIBRARY:
+        tokenizer = {"@tokenizers": "spacy.Tokenizer.v1"}
+    config = {"nlp": {"tokenizer": tokenizer}} if tokenizer else {}
     try:
         return spacy.blank(lang, config=config)
     except ImportError as error:

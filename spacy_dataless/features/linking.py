@@ -5,7 +5,7 @@ import numpy as np
 from spacy_dataless.features.bridges import Bridges
 from spacy_dataless.features.lookup import TermLookup
 from spacy_dataless.features.words import Words
-from spacy_dataless.kernel.bridging import ENTRY, LINK_SHIFT, count_links
+from spacy_dataless.kernel.bridging import ENTRY, FULL_WEIGHT, LINK_SHIFT, LINK_WEIGHT, count_links
 from spacy_dataless.kernel.terms import TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, SECOND
 
@@ -28,11 +28,21 @@ class Linker:
         rows[:, CODE], rows[:, SECOND] = strongest + 1 << TERM_SHIFT, -1
         rows[unlisted, CODE] = others.rows[:, CODE]
 
+    def other_links(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For words that were counted: each row's weight; its other links' rows, terms, weights."""
+        links = self._bridges.links(words)
+        terms, weights = self._targets[links >> LINK_SHIFT], (links & LINK_WEIGHT) / FULL_WEIGHT
+        is_linked = (links[:, 0] > 0) & (terms[:, 0] == (words.rows[:, CODE] >> TERM_SHIFT) - 1)
+        rows, places = np.nonzero(links[:, 1:] * is_linked[:, None])
+        others = rows, terms[rows, places + 1], weights[rows, places + 1]
+        return np.where(is_linked, weights[:, 0], 1), *others
+
     def count(
-        self, words: Words, foreign: np.ndarray, term_count: int
+        self, words: Words, foreign: np.ndarray, term_count: int, most_links: int | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The fields of `Counts`. `foreign` says which texts would be so to English."""
         links, foreign = self._bridges.links(words), self._bridges.foreign(words, foreign)
+        links = np.ascontiguousarray(links[:, :most_links])
         size = links.size + len(links)
         offsets, places = np.empty(len(foreign) + 1, np.int32), np.zeros(term_count, np.int32)
         ids, counts = np.empty(size, np.int32), np.empty(size, np.float32)

@@ -59,7 +59,7 @@ class TermLookup:
         forms: KnownForms | None,
         spellings: list[str] | None,
     ) -> None:
-        self._policy, self._ids, self._spellings = policy, ids, spellings
+        self._policy, self._ids, self._spellings = policy.unbridged, ids, spellings
         self.stemmed: list[str] = []  # When growing: the distinct words, in order of appearance.
         terms, grows = list(ids), spellings is not None
         keys = keys_of(terms)

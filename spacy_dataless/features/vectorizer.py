@@ -106,7 +106,7 @@ class Vocabulary:
             join_pairs(words.rows, self._pairs)
         return words
 
-    def count_words(self, words: Words, text_count: int) -> Counts:
+    def count_words(self, words: Words, text_count: int, most_links: int | None = None) -> Counts:
         size = 2 * len(words.rows)
         offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
         counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
@@ -114,16 +114,18 @@ class Vocabulary:
         kinds = OTHER_SCRIPT * self.policy.latin_only
         size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
         if self._linker is not None:
-            return Counts(*self._linker.count(words, foreign, len(self)))
+            return Counts(*self._linker.count(words, foreign, len(self), most_links))
         return Counts(offsets, ids[:size], counts[:size], foreign)
 
     def count_encoded(self, text: np.ndarray, text_count: int) -> Counts:
         return self.count_words(self.read(text), text_count)
 
-    def count(self, texts: Sequence[str]) -> csr_array:
-        """Texts x terms."""
+    def count(self, texts: Sequence[str], most_links: int | None = None) -> csr_array:
+        """Texts x terms. A word of another language counts as its strongest links, or as all."""
         groups = grouped(texts, len, CHARACTERS_AT_ONCE)
-        return self.matrix([self.count_encoded(encoded(group), len(group)) for group in groups])
+        return self.matrix(
+            [self.count_words(self.read(encoded(own)), len(own), most_links) for own in groups]
+        )
 
     def are_foreign(self, texts: Sequence[str]) -> np.ndarray:
         return self.count_encoded(encoded(texts), len(texts)).foreign
@@ -137,7 +139,11 @@ class Vocabulary:
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
     def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """Each counted term as (start, end, id). A name's parts have the name's place.
+        """Each counted term as (start, end, id)."""
+        return ((start, end, term) for start, end, term, _ in self.mentions(text))
+
+    def mentions(self, text: str) -> Iterator[tuple[int, int, int, float]]:
+        """The same, with what each adds to its count. A name's parts have the name's place.
 
         A pair covers both its words, and a negated word reaches back to the negation.
         """
@@ -145,13 +151,17 @@ class Vocabulary:
         if self.count_words(words, 1).foreign[0]:
             return iter(())
         terms = (words.rows[:, CODE] >> TERM_SHIFT) - 1
-        firsts = lasts = words.wholes()
+        wholes, counts = words.wholes(), np.ones(len(terms))
+        found = [(wholes, wholes, terms, counts)]  # First and last rows, terms and counts.
+        if self._linker is not None:
+            counts[:], rows, others, their_counts = self._linker.other_links(words)
+            found.append((wholes[rows], wholes[rows], others, their_counts))
         if self._context is not None:
-            firsts = np.concatenate([lasts, self._context.first_rows(words)])
-            lasts, terms = np.tile(lasts, 2), np.concatenate([terms, words.rows[:, SECOND]])
+            found.append((self._context.first_rows(words), wholes, words.rows[:, SECOND], counts))
+        firsts, lasts, terms, counts = map(np.concatenate, zip(*found, strict=True))
         spans, counted = words.character_spans(), terms >= 0
         starts, ends = spans[firsts[counted], 0].tolist(), spans[lasts[counted], 1].tolist()
-        return zip(starts, ends, terms[counted].tolist(), strict=True)
+        return zip(starts, ends, terms[counted].tolist(), counts[counted].tolist(), strict=True)
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts themselves, for an encoder or a teacher to read."""

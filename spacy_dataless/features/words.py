@@ -48,6 +48,17 @@ class Words(NamedTuple):
         return (begins.cumsum() - begins)[spans]
 
 
+class Translated(NamedTuple):
+    """A word, with the terms and weights that a bridge links it to, strongest first."""
+
+    text: str
+    pieces: list[dict[str, float]]  # Several for a compound, and none for a word that is unlisted.
+    may_be_name: bool  # If the index knows the word itself, its pieces do not count.
+
+    def strongest_links(self) -> list[str]:
+        return [next(iter(links)) for links in self.pieces]
+
+
 def encoded(texts: Sequence[str]) -> np.ndarray:
     try:
         return kernel.joined(map(str.encode, texts))

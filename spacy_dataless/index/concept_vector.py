@@ -24,7 +24,7 @@ def remember(index: ConceptIndex | Path) -> None:
     if isinstance(index, Path):
         _folders.add(index)
     else:
-        _titles[index.fingerprint] = index.titles
+        _titles[index.concepts_fingerprint] = index.titles
 
 
 def titles_of(fingerprint: str) -> list[str]:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.languages import MIXED, bridged_languages
+from spacy_dataless.features.languages import MIXED, bridged_languages, no_bridge
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_vectors, weigh
@@ -27,15 +27,6 @@ if TYPE_CHECKING:
 KIND = "concept index"
 BUNDLED = Path(__file__).parent / "data"
 
-_NO_BRIDGE = """There is no bundled bridge for the language {lang!r}. There are four ways forward:
-- Build a bridge from your own texts, and set "index" to its folder:
-  python -m spacy dataless bridge CORPUS FOLDER --lang {lang} --encoder MULTILINGUAL_MODEL
-- Build an index, and set "index" to its folder:
-  python -m spacy dataless index --wikipedia {lang} FOLDER
-- Let an encoder read each text: set "representation" to "words", "dense" to a multilingual
-  sentence-transformers model, and "keep_encoder" to true.
-- Match the labels' own words alone: set "representation" to "words".
-These languages need nothing: en {known}"""
 _WEIGHT_POWER = 0.7
 _DENSE_CELLS = 1 << 19
 _in_use: WeakValueDictionary[str, "ConceptIndex"] = WeakValueDictionary()
@@ -113,7 +104,7 @@ class ConceptIndex:
         if lang == "en":
             return cls.open()
         if (lang := MIXED if lang == "mul" else lang) not in (MIXED, *bridged_languages()):
-            raise DatalessError(_NO_BRIDGE.format(lang=lang, known=" ".join(bridged_languages())))
+            raise DatalessError(no_bridge(lang, f"the language {lang!r}"))
         from spacy_dataless.features.bridges import Bridges
 
         return cls.open().with_bridges(Bridges.bundled(lang))

@@ -35,6 +35,8 @@ class CorpusWords:
         self.texts = texts
         self.vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
         self.counts = self.vocabulary.count(texts)
+        # A word of another language is one keyword, and not one for each of its links.
+        self._present = (self.vocabulary.count(texts, 1) if policy.bridges else self.counts).sign()
         self._terms, known = list(self.vocabulary.ids), self.vocabulary.core
         self._may_be_shown = np.zeros(len(self._terms), bool)
         for number in np.unique(self.counts.indices).tolist():
@@ -49,7 +51,7 @@ class CorpusWords:
 
         `members` is texts x classes.
         """
-        present = self.counts.sign()
+        present = self._present
         found = (members.T @ present).tocsr()
         sizes = np.repeat(members.sum(axis=0), np.diff(found.indptr))
         for_new_words = np.maximum(TERM_RULE.fewest_documents, RULE.share_for_new_words * sizes)
@@ -70,5 +72,6 @@ class CorpusWords:
             [term for term in own if terms[term] not in unwanted][:count]
             for own, unwanted in zip(ranked, barred, strict=True)
         ]
-        spelled = spellings(self.vocabulary.policy, self.texts, self.counts, set().union(*best))
-        return [[spelled[terms[term]] for term in own if terms[term] in spelled] for own in best]
+        spelled = spellings(self.vocabulary.policy, self.texts, self._present, set().union(*best))
+        words = ([spelled[terms[term]] for term in own if terms[term] in spelled] for own in best)
+        return [list(dict.fromkeys(own)) for own in words]

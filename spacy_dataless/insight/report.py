@@ -134,7 +134,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
         yield Portrait(
             name,
             survey.sizes[n],
-            [spelled_ids.get(term, words[term]) for term in best[n]],
+            list(dict.fromkeys(spelled_ids.get(term, words[term]) for term in best[n])),
             [concept.title for concept in concepts] if survey.sizes[n] else meant[n],
             survey.typical[n],
         )

@@ -1,7 +1,7 @@
 """A corpus as batches, and a bounded sample of it."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from scipy.sparse import csr_array
@@ -58,8 +58,21 @@ def spellings(
         for term in terms
         for row in holders.indices[slice(*holders.indptr[term : term + 2])][:_DOCUMENTS_TO_SPELL_BY]
     }
+    if policy.bridges is not None:
+        return _translated_spellings(policy, [texts[row] for row in sorted(rows)])
     words: Counter[str] = Counter()
     for row in track(sorted(rows), "Spelling words", unit="documents", total=len(rows)):
         words.update({word for _, word in policy.words(texts[row])})
     usual_last = sorted(words, key=lambda word: (words[word], word.islower(), -len(word), word))
     return {policy.term(word): word for word in usual_last}
+
+
+def _translated_spellings(policy: TermPolicy, texts: Sequence[str]) -> dict[str, str]:
+    """For each English term, the word that adds most to it."""
+    weights: dict[tuple[str, str], float] = defaultdict(float)
+    for text in track(texts, "Spelling words", unit="documents", total=len(texts)):
+        for word, pieces, may_be_name in policy.translate([text])[0]:
+            for links in [{policy.unbridged.term(word): 1.0}] * may_be_name + pieces:
+                for term, weight in links.items():
+                    weights[term, word] += weight**2 / max(len(pieces), 1)
+    return dict(sorted(weights, key=lambda pair: (weights[pair], pair)))

@@ -33,7 +33,7 @@ GRAM_BYTES = 4  # Four Latin letters, two Cyrillic ones, or one Chinese characte
 FORM, UNACCENTED, STEM, BEGINNING = range(4)
 KEYS_A_FORM = 8
 # A link has the number of an English term above its weight, which is out of FULL_WEIGHT.
-LINK_SHIFT, FULL_WEIGHT = 8, 15
+LINK_SHIFT, LINK_WEIGHT, FULL_WEIGHT = 8, 255, 15
 # The places in the array of costs.
 PIECE, RARITY, CUT_ENDING, LATER_PIECE, UNSPACED_LETTER = range(5)
 
@@ -212,7 +212,9 @@ def _cut(
 
 
 @helper
-def _add(out: np.ndarray, count: int, start: int, end: int, kind: int, entry: int, lang: int) -> int:
+def _add(
+    out: np.ndarray, count: int, start: int, end: int, kind: int, entry: int, lang: int
+) -> int:
     row = uint64(count)
     out[row, START], out[row, END], out[row, KIND] = start, end, kind
     out[row, ENTRY], out[row, LANGUAGE] = entry, lang
@@ -337,7 +339,7 @@ def count_links(
             is_linked = links[row, 0] != 0 and own == targets[links[row, 0] >> LINK_SHIFT]
             for at in range(-1, 0 if foreign[text] else links.shape[1]):
                 link = links[row, max(at, 0)]
-                term, count = targets[link >> LINK_SHIFT], (link & 255) / FULL_WEIGHT
+                term, count = targets[link >> LINK_SHIFT], (link & LINK_WEIGHT) / FULL_WEIGHT
                 if at < 0 or not is_linked:
                     term = words[row, SECOND] if at < 0 else own if at == 0 else ABSENT
                     count = count if is_linked else 1.0

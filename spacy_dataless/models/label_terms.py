@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 from spacy_dataless.errors import DatalessWarning
 from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy, is_stop_word
 from spacy_dataless.features.context import JOINER, NEGATED
-from spacy_dataless.features.translation import Translated, translate
 from spacy_dataless.features.vectorizer import pair_term
 from spacy_dataless.features.weighting import unit_rows
+from spacy_dataless.features.words import Translated
 from spacy_dataless.labels import LabelSet
 
 _PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
@@ -46,7 +46,7 @@ class LabelTerms:
             for step in labels.lineage(label)
             for keywords in (() if step.name in labels.residual else step.keywords, step.negatives)
         )
-        read = dict(zip(given, translate(list(map(" ".join, given)), policy), strict=True))
+        read = dict(zip(given, policy.translate(list(map(" ".join, given))), strict=True))
         wordings = {each: _terms(words, policy.unbridged, known) for each, words in read.items()}
         unweighted = {term for terms in wordings.values() for term in terms}
         paired = dict(zip(wordings, _with_designator_pairs(list(wordings.values())), strict=True))
@@ -116,9 +116,10 @@ def warn_of_unknown_labels(labels: LabelSet, terms: LabelTerms, known: Container
 def _terms(words: Iterable[Translated], policy: TermPolicy, known: Container[str]) -> list[str]:
     """A word of another language stands as its strongest link, or as those of its pieces."""
     terms: list[str] = []
-    for word, pieces, may_be_name in words:
-        if pieces and not (may_be_name and policy.term(word) in known):
-            terms += (next(iter(links)) for links in pieces)
+    for translated in words:
+        word = translated.text
+        if translated.pieces and not (translated.may_be_name and policy.term(word) in known):
+            terms += translated.strongest_links()
             continue
         terms.append(policy.term(word))
         parts = [policy.term(part) for part in policy.name_parts(word)]

@@ -67,6 +67,8 @@ class LazyIndex:
             opened.require_language(lang)
 
     def open(self) -> ConceptIndex:
+        if self.opened is None and self.folder is None:
+            self.opened = ConceptIndex.bundled(self.lang)
         if self.opened is None:
             index = ConceptIndex.open(self.folder)
             index.require_language(self.lang)

@@ -88,7 +88,7 @@ class ConceptEmbedder(Component):
     def _stored(self, counts: csr_array) -> list[dict[str, Any]]:
         """Plain arrays, which are all that survives every way of moving a Doc."""
         remember(self.index)
-        origin = {"size": len(self.index.titles), "fingerprint": self.index.fingerprint}
+        origin = {"size": len(self.index.titles), "fingerprint": self.index.concepts_fingerprint}
         found = self.index.top_concepts(counts, self.settings.top_k)
         return [{"ids": ids, "weights": weights, **origin} for ids, weights in found]
 

@@ -102,7 +102,9 @@ def test_concept_vectors_compare_across_languages():
 
 
 def test_examples_in_some_languages_serve_the_others_after_saving(tmp_path):
-    examples = [pair for lang in ("de", "es", "ru") for pair in zip(TEXTS[lang], "abc", strict=True)]
+    examples = [
+        pair for lang in ("de", "es", "ru") for pair in zip(TEXTS[lang], "abc", strict=True)
+    ]
     nlp = spacy_dataless.train(None, examples=examples, lang="xx", progress=False)
     unseen = TEXTS["fr"] + TEXTS["zh"]
     assert spacy_dataless.classify(unseen, nlp) == list("abcabc")
@@ -123,7 +125,9 @@ def test_groups_are_named_in_the_texts_words():
     nlp = spacy.blank("de")
     nlp.add_pipe("dataless_textcat")
     groups = spacy_dataless.discover(texts, nlp, groups=2)
-    assert sorted(sorted(group.keywords[:2]) for group in groups) == sorted(map(str.split, subjects))
+    assert sorted(sorted(group.keywords[:2]) for group in groups) == sorted(
+        map(str.split, subjects)
+    )
 
 
 def test_english_loads_no_bridge(python):

@@ -44,7 +44,10 @@ def build_bridge(
     words |= {word: 0.1 / rank for rank, word in enumerate(english.words[:ENGLISH_WORDS], 100)}
     targets = Targets(english, words, model.encode)
     embeddings = model.encode([spellings[forms[0]] for forms in entries])
-    parts = {TARGETS: targets.packed(), languages.bridge_name(policy.lang): targets.bridge(entries, frequencies, embeddings)}
+    parts = {
+        TARGETS: targets.packed(),
+        languages.bridge_name(policy.lang): targets.bridge(entries, frequencies, embeddings),
+    }
     with folder.draft() as draft:
         english.with_bridges(Bridges.of(policy.lang, parts)).bundle.write(draft)
     return ConceptIndex.open(output)

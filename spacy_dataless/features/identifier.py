@@ -44,7 +44,8 @@ def pack_identifier(
 class Identifier:
     def __init__(self, packed: np.ndarray) -> None:
         parts = unpack(packed)
-        self.languages, self._gains = text_of(parts["languages"]).split(), parts["gains"]
+        self.languages = text_of(parts["languages"]).split()
+        self._gains = np.ascontiguousarray(parts["gains"])
         words, grams = (keys_of_lines(text_of(parts[name])) for name in ("words", "grams"))
         self._features = exact_table(np.r_[words, ~grams], np.arange(len(self._gains)))
 

@@ -28,14 +28,15 @@ class Linker:
         rows[:, CODE], rows[:, SECOND] = strongest + 1 << TERM_SHIFT, -1
         rows[unlisted, CODE] = others.rows[:, CODE]
 
-    def other_links(self, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """For words that were counted: each row's weight; its other links' rows, terms, weights."""
-        links = self._bridges.links(words)
-        terms, weights = self._targets[links >> LINK_SHIFT], (links & LINK_WEIGHT) / FULL_WEIGHT
-        is_linked = (links[:, 0] > 0) & (terms[:, 0] == (words.rows[:, CODE] >> TERM_SHIFT) - 1)
-        rows, places = np.nonzero(links[:, 1:] * is_linked[:, None])
-        others = rows, terms[rows, places + 1], weights[rows, places + 1]
-        return np.where(is_linked, weights[:, 0], 1), *others
+    def links(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x links, of words that were counted: terms, or -1; and their counts."""
+        links, own = self._bridges.links(words), (words.rows[:, CODE] >> TERM_SHIFT) - 1
+        terms = np.where(links > 0, self._targets[links >> LINK_SHIFT], -1)
+        counts = (links & LINK_WEIGHT) / FULL_WEIGHT
+        alone = (links[:, 0] == 0) | (terms[:, 0] != own)
+        terms[alone], counts[alone] = -1, 0
+        terms[alone, 0], counts[alone, 0] = own[alone], 1
+        return terms, counts
 
     def count(
         self, words: Words, foreign: np.ndarray, term_count: int, most_links: int | None

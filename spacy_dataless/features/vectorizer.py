@@ -150,14 +150,16 @@ class Vocabulary:
         words = self.read(encoded([text]))
         if self.count_words(words, 1).foreign[0]:
             return iter(())
-        terms = (words.rows[:, CODE] >> TERM_SHIFT) - 1
-        wholes, counts = words.wholes(), np.ones(len(terms))
-        found = [(wholes, wholes, terms, counts)]  # First and last rows, terms and counts.
-        if self._linker is not None:
-            counts[:], rows, others, their_counts = self._linker.other_links(words)
-            found.append((wholes[rows], wholes[rows], others, their_counts))
+        if self._linker is None:
+            terms, counts = (words.rows[:, [CODE]] >> TERM_SHIFT) - 1, np.ones((len(words.rows), 1))
+        else:
+            terms, counts = self._linker.links(words)
+        wholes = words.wholes()
+        rows = wholes.repeat(terms.shape[1])
+        found = [(rows, rows, terms.ravel(), counts.ravel())]
         if self._context is not None:
-            found.append((self._context.first_rows(words), wholes, words.rows[:, SECOND], counts))
+            seconds = words.rows[:, SECOND]
+            found.append((self._context.first_rows(words), wholes, seconds, counts.sum(axis=1)))
         firsts, lasts, terms, counts = map(np.concatenate, zip(*found, strict=True))
         spans, counted = words.character_spans(), terms >= 0
         starts, ends = spans[firsts[counted], 0].tolist(), spans[lasts[counted], 1].tolist()

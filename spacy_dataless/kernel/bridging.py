@@ -305,6 +305,27 @@ def find_entries(
     return count
 
 
+@helper
+def _count(
+    term: int,
+    count: float,
+    begin: int,
+    size: int,
+    places: np.ndarray,
+    ids: np.ndarray,
+    counts: np.ndarray,
+) -> int:
+    """`places` has each term's place in the matrix, plus one. Earlier texts' places are free."""
+    if term < 0:
+        return size
+    held = int64(places[uint64(term)])
+    place = uint64(held - 1 if held > begin else size)
+    ids[uint64(size)], counts[uint64(size)] = term, 0
+    counts[place] += count
+    places[uint64(term)] = place + uint64(1)
+    return size + (held <= begin)
+
+
 @compiled(
     given(int32, 2),
     given(uint32, 2),
@@ -328,29 +349,32 @@ def count_links(
     """As `count_terms`, and after it, but a word counts as all its links. `places` start at zero.
 
     `links` is by row, and `targets` has the id of each link's term. A word whose term is not its
-    first link's has become part of a pair, and counts as that.
+    first link's has become part of a pair, and counts as that. A second term counts as much as its
+    word's links together.
     """
-    size = row = 0
+    size = row = int64(0)
     offsets[0] = 0
     for text in range(len(foreign)):
         begin = size
         while words[row, KIND] != TEXT_END:
-            own = (words[row, CODE] >> TERM_SHIFT) - 1
+            own = int64(words[row, CODE] >> TERM_SHIFT) - 1
             is_linked = links[row, 0] != 0 and own == targets[links[row, 0] >> LINK_SHIFT]
-            for at in range(-1, 0 if foreign[text] else links.shape[1]):
-                link = links[row, max(at, 0)]
-                term, count = targets[link >> LINK_SHIFT], (link & LINK_WEIGHT) / FULL_WEIGHT
-                if at < 0 or not is_linked:
-                    term = words[row, SECOND] if at < 0 else own if at == 0 else ABSENT
-                    count = count if is_linked else 1.0
-                if at > 0 and not (is_linked and link):
+            total = 0.0
+            for at in range(links.shape[1] if is_linked else 0):
+                link = int64(links[row, at])
+                if not link:
                     break
-                if term >= 0 and not foreign[text]:
-                    if places[term] <= begin:  # It holds a place in the matrix, plus one.
-                        ids[size], counts[size], places[term] = term, 0, size + 1
-                        size += 1
-                    counts[places[term] - 1] += count
+                term, count = int64(targets[link >> LINK_SHIFT]), (link & LINK_WEIGHT) / FULL_WEIGHT
+                size = _count(term, count, begin, size, places, ids, counts)
+                total += count
+            if not is_linked:
+                total = 1.0
+                size = _count(own, total, begin, size, places, ids, counts)
+            size = _count(int64(words[row, SECOND]), total, begin, size, places, ids, counts)
             row += 1
         row += 1
+        while foreign[text] and size > begin:
+            size -= 1
+            places[ids[size]] = 0
         offsets[text + 1] = size
     return size

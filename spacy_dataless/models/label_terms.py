@@ -1,5 +1,6 @@
 """Labels as weighted terms."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -19,7 +20,7 @@ from spacy_dataless.labels import LabelSet
 
 _PARENT_WEIGHT = 0.4  # Of a parent's words, among its child's.
 _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
-_LINK_POWER = 1.0
+_LINK_POWER = 0.5  # Under 1, a translated word leans less on its strongest link.
 _NAMES_SHOWN = 10
 _SHORTEST_HALF, _LONGEST_COMPOUND = 3, 30
 _NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})
@@ -138,9 +139,10 @@ def _with_other_links(bag: Bag, words: Iterable[Translated], known: Container[st
     shared: Bag = {}
     for term, weight in bag.items():
         links = by_first.get(term, {term: 1.0})
-        for other, share in links.items():
-            if other == term or other in known:
-                shared[other] = shared.get(other, 0) + weight * (share / links[term]) ** _LINK_POWER
+        shares = {t: own**_LINK_POWER for t, own in links.items() if t == term or t in known}
+        scale = weight * sum(links.values()) / math.hypot(*shares.values())
+        for other, share in shares.items():
+            shared[other] = shared.get(other, 0) + scale * share
     return shared
 
 

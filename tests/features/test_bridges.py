@@ -92,7 +92,14 @@ def test_words_keep_their_places(vocabulary):
     assert vocabulary.policy.terms("Haustüre") == ["house", "door"]
 
 
-PIECES = [*" ".join(ENTRIES).split(), *" ,\n的é\u0301\u00ad😀𠀀ﷺ7-", "Door", "XMLHaus", "C++", "\ud800"]
+PIECES = [
+    *" ".join(ENTRIES).split(),
+    *" ,\n的é\u0301\u00ad😀𠀀ﷺ7-",
+    "Door",
+    "XMLHaus",
+    "C++",
+    "\ud800",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=4))

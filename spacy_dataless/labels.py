@@ -98,7 +98,9 @@ class LabelSet:
                     self.by_path[label.path[:depth]] = Label.parse(" > ".join(label.path[:depth]))
         leaves = [] if literal else [own for own in self.given if own.path not in parents]
         leaves.sort(key=lambda label: label.path)
-        self.complements = _complements(leaves, list(self.by_path.values()))
+        # In a long list, "nonresidential" is a topic like any other, and not all the rest.
+        negating = leaves if len(leaves) <= MANY_CLASSES else []
+        self.complements = _complements(negating, list(self.by_path.values()))
         residual = [own for own in leaves if label_wording.is_catch_all(own.path[-1], own.keywords)]
         residual += [own for own in leaves if own.name in self.complements]
         covered = {own.path[:-1] for own in residual}

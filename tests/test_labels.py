@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_dataless import DatalessError
-from spacy_dataless.labels import MAX_DEPTH, MAX_LABELS, LabelSet
+from spacy_dataless.labels import MANY_CLASSES, MAX_DEPTH, MAX_LABELS, LabelSet
 
 
 def test_names_keep_their_order_and_parents_are_implied():
@@ -56,3 +56,9 @@ def test_a_users_spelling_of_a_label_is_resolved():
     assert labels.resolve("it", "here") == "it"
     with pytest.raises(DatalessError, match=r"here: the label 'sprots' .* 'Sports'"):
         labels.resolve("sprots", "here")
+
+
+def test_a_long_list_has_no_complements():
+    pair = ["residential", "nonresidential"]
+    assert LabelSet(pair).fallback == "nonresidential"
+    assert LabelSet([*pair, *(f"l{number}" for number in range(MANY_CLASSES))]).fallback is None

@@ -12,6 +12,7 @@ from spacy_dataless.building.entries import WORD
 from spacy_dataless.features import letters
 
 MOST_FORMS = 200_000
+_COMMON, _TIMES_COMMONER = 1e-4, 30
 _RESPELLED = [*range(0x132, 0x460), *range(0x3400, 0xA000)]
 
 
@@ -22,6 +23,16 @@ def frequencies(lang: str) -> dict[str, float]:
     wordfreq.get_frequency_dict.cache_clear()  # All lists together take gigabytes.
     wordfreq.get_frequency_list.cache_clear()
     return found
+
+
+def english(most: int) -> dict[str, float]:
+    """Without the other languages' common words, such as "nicht", which would attract their like."""
+    words = dict(islice(frequencies("en").items(), most))
+    for lang in wordfreq.available_languages("small"):
+        for word, frequency in wordfreq.get_frequency_dict(lang, "small").items():
+            if frequency > max(_COMMON, _TIMES_COMMONER * words.get(word, 1)):
+                del words[word]
+    return words
 
 
 @cache

@@ -16,6 +16,7 @@ WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")  # What a bridge lists.
 class EntryRule:
     # Each of the commonest words is an entry, since a stemmer joins some that differ in meaning.
     own_entries: int = 8000
+    listed_forms: int = 60_000  # A rarer form finds its entry by its beginning.
     # Without a stemmer, words are forms of one another if only their last letters differ.
     longest_ending: int = 2
     shortest_stem: int = 5
@@ -36,7 +37,8 @@ def choose_entries(
         stems = [stem(word)] if stem else _beginnings(word)
         related = [entry for each in stems for entry in by_stem.get(each, ())]
         if related and rank >= RULE.own_entries:
-            max(related, key=lambda entry: _shared_start(entry[0], word)).append(word)
+            if rank < RULE.listed_forms:
+                max(related, key=lambda entry: _shared_start(entry[0], word)).append(word)
         elif len(entries) < most:
             entries.append([word])
             for each in stems:

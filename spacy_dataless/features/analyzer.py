@@ -118,6 +118,15 @@ class TermPolicy:
         words = find_words(text, self.lang, self.segmenter, options)
         return words if self.bridges is None else self.bridges.read(words)
 
+    @property
+    def is_mixed(self) -> bool:
+        return self.text_lang == languages.MIXED and self.bridges is not None
+
+    def languages(self, text: np.ndarray) -> list[str | None]:
+        """The language of each encoded text, if there are bridges and it has any to tell."""
+        assert self.bridges is not None
+        return self.bridges.names(self.unbridged.find_words(text))
+
     def words(self, text: str) -> list[tuple[int, str]]:
         """Each word with its offset."""
         return list(dict.fromkeys(listed(text, self.find_words(encoded([text])), parts=False)))

@@ -16,7 +16,7 @@ from spacy_dataless.kernel.hashing import EXACT_PROBES, PADDING, empty_table, pu
 from spacy_dataless.kernel.words import END, START
 from spacy_dataless.storage.packed import pack, text_of, unpack
 
-LINKS = 8  # The most that an entry has.
+LINKS = 6  # The most that an entry has.
 LONGEST_FORM = 120  # In bytes.
 
 
@@ -43,9 +43,11 @@ def pack_bridge(
     """`targets` and `weights` are entries x links, strongest first. Weights go up to 1."""
     steps = np.rint(weights * kernel.FULL_WEIGHT).astype(np.uint8)
     steps[:, 0] = steps[:, 0].clip(min=1)
+    order = np.argsort(steps == 0, axis=1, kind="stable")  # A link of no weight ends the list.
+    steps, targets = (np.take_along_axis(each, order, axis=1) for each in (steps, targets))
     return pack(
         forms="".join(" ".join(own) + "\n" for own in forms),
-        targets=targets[steps > 0].astype(np.uint16),
+        targets=targets[steps > 0].astype(np.uint32),
         weights=steps,
         respellings=json.dumps(dict(respellings), ensure_ascii=False),
     )
@@ -58,7 +60,7 @@ class Bridge:
         # A last row without links stands for the entry -1.
         self.links = np.zeros((len(weights) + 1, LINKS), np.uint32)
         own = self.links[:-1, : weights.shape[1]]
-        own[weights > 0] = parts["targets"].astype(np.uint32) << kernel.LINK_SHIFT
+        own[weights > 0] = parts["targets"] << kernel.LINK_SHIFT
         own |= weights
         self._letters = letters.table_with(json.loads(text_of(parts["respellings"])))
         self._spellings = self._table_of(parts["forms"])

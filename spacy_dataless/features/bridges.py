@@ -102,6 +102,11 @@ class Bridges:
         """For each language, whether it has a bridge here."""
         return np.array([bridge_name(lang) in self.parts for lang in self.languages])
 
+    def prepare(self) -> None:
+        """Unpack what any text will need."""
+        for language in self._own if self.lang != MIXED else ():
+            self._bridge(language)
+
     def identify(self, words: Words) -> np.ndarray:
         """The number of each text's language."""
         if self._identifier is None:
@@ -110,6 +115,14 @@ class Bridges:
         if self.lang == MIXED:
             return identifier.likeliest(scores)
         return identifier.own_unless_clear(scores, self._own)
+
+    def names(self, words: Words) -> list[str | None]:
+        """The code of each text's language, or None where no word speaks for any."""
+        if self._identifier is None:
+            return [None] * len(self.identify(words))
+        scores, codes = self._identifier.scores(words), [*self.languages, None]
+        found = np.where(scores.any(axis=1), identifier.likeliest(scores), -1)
+        return [codes[number] for number in found.tolist()]
 
     def translate(self, words: Words) -> list[list[Translated]]:
         """Each text's words. A text of a word or two is likely in the others' language."""

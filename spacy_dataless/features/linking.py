@@ -14,6 +14,7 @@ class Linker:
     def __init__(self, bridges: Bridges, lookup: TermLookup) -> None:
         self._bridges, self._lookup = bridges, lookup
         self._targets = lookup.ids_in(bridges.targets).astype(np.int32)
+        bridges.prepare()
 
     def __call__(self, words: Words) -> None:
         """Fill in the codes. That of a word with an entry is its strongest link's.

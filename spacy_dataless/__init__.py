@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from spacy_dataless.answers.chat import ChatOracle
     from spacy_dataless.answers.zero_shot import ZeroShotOracle
     from spacy_dataless.api import classify, train
+    from spacy_dataless.building.bridge import build_bridge
     from spacy_dataless.building.build import build_index
     from spacy_dataless.errors import DatalessError, DatalessWarning
     from spacy_dataless.estimator import DatalessClassifier as DatalessClassifier
@@ -29,6 +30,7 @@ __all__ = [
     "ZeroShotOracle",
     "audit",
     "bootstrap_lexicon",
+    "build_bridge",
     "build_index",
     "classify",
     "classify_frame",
@@ -49,6 +51,7 @@ _HOMES = {
     "ZeroShotOracle": "answers.zero_shot",
     "audit": "insight.api",
     "bootstrap_lexicon": "lexicon",
+    "build_bridge": "building.bridge",
     "build_index": "building.build",
     "classify": "api",
     "classify_frame": "frames",

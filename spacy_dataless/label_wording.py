@@ -15,7 +15,8 @@ _THE_REST = r"""
     | andere[sr]? | sonstiges? | verschiedenes | autres? | divers | aucune? | otr[oa]s?
     | ningun[oa] | outr[oa]s? | nenhuma? | altr[oi] | overige? | övrigt | annet | andet | muut?
     | inne | ostatní | egyéb | diğer | lainnya | другое | прочее | разное | інше | άλλο | أخرى
-    | अन्य | 其他 | 其它 | その他 | 기타
+    | अन्य | 其他 | 其它 | その他 | 기타 | altres | altele | jiné | iné | ostatné | ostalo | drugo
+    | остало | друго | други | kita | cits | citi | lain\ lain | khác | άλλα | אחר | سایر | دیگر
 """
 # As forms and code lists write them: "99 - Other/Unknown (please specify)".
 _CATCH_ALL = re.compile(
@@ -27,13 +28,16 @@ _CATCH_ALL = re.compile(
 )
 # These take the rest only where no other label does.
 _WEAK_CATCH_ALL = re.compile(
-    r"general|neutr(al|e|o|a|ale|aal)|нейтральн(ый|о|ая|ое)|中性|中立|중립|محايد"
+    r"general|n(eu|ev|øy|ö|ei|e)tr(al|e|o|a|u|ale|aal|aali|al[nu]\w{1,2}|áln\w{1,2}|āls)?"
+    r"|не[йу]траль?(н\w{1,2}|[еа]н)|ουδέτερ\w{1,2}|semleges|trung (lập|tính)|中性|中立|중립|محايد"
+    r"|ניטרלי|خنثی|तटस्थ"
 )
 _SAYS_THE_REST = re.compile(r"\b(else|other|others|none|remaining|rest)\b")
 _NEGATION = re.compile(
     r"""
     ( (is\ |does\ )?not | non | no | (is|does)n\ ?t | without | unrelated\ to | other\ than
     | (any|every)thing\ (but|except) | nicht | keine? | pas | não | niet | nie | ikke | inte | не
+    | ej | ei | nem | nu | ne | není | tidak | bukan | không | όχι | לא | غير | غیر | ليس | गैर
     ) \b | non | 非 | 不
     """,
     re.VERBOSE,

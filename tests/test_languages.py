@@ -130,6 +130,22 @@ def test_groups_are_named_in_the_texts_words():
     )
 
 
+def test_a_bridge_from_ones_own_corpus(dataless, tmp_path):
+    from tests.index.test_dense_views import save_encoder
+
+    swahili = {"mpira": "football", "daktari": "doctor", "chakula": "food"}
+    vectors = {word: np.eye(4)[n] for n, pair in enumerate(swahili.items()) for word in pair}
+    encoder = save_encoder(tmp_path / "encoder", vectors, np.eye(4)[3])
+    corpus, index = tmp_path / "corpus.txt", tmp_path / "index"
+    corpus.write_text("tunacheza mpira\nhuyu ni daktari\nnapenda chakula\n")
+    assert dataless("bridge", corpus, index, "--lang", "sw", "--encoder", encoder).exit_code == 0
+    assert spacy_dataless.classify(corpus, LABELS, index=index) == LABELS
+    own = ["mpira", "daktari"]
+    assert spacy_dataless.classify(["A nurse"], own, index=index) == ["daktari"]
+    refused = dataless("bridge", corpus, tmp_path / "other", "--lang", "en", "--encoder", encoder)
+    assert "English needs no bridge" in refused.stderr
+
+
 def test_english_loads_no_bridge(python):
     code = (
         "import sys, spacy_dataless; spacy_dataless.classify(['a goal'], ['sport', 'food']);"

@@ -21,12 +21,12 @@ class IdentifierRule:
     """A score is the log of how much likelier a language makes a text than rare words would."""
 
     loan: int = 6  # What an English word loses in another language, in steps.
-    english_prior: int = 8  # For mixed languages: a name or two do not outweigh it.
+    english_prior: int = 10  # For mixed languages: a name or two do not outweigh it.
     # A text is in a pipeline's language until another leads it by the prior, and until its score
     # falls under this share of that of English, which is then read, or of any other.
-    own_prior: int = 24
+    own_prior: int = 18
     share_of_english: float = 0.88
-    share_of_another: float = 0.45
+    share_of_another: float = 0.55
     other_labels: float = 2.0  # What a label's fellows say of its language, in labels of its own.
 
 

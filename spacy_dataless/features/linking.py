@@ -11,7 +11,9 @@ from spacy_dataless.kernel.words import CODE, SECOND
 
 
 class Linker:
-    def __init__(self, bridges: Bridges, lookup: TermLookup) -> None:
+    def __init__(self, bridges: Bridges, lookup: TermLookup, skips_foreign: bool) -> None:
+        """A text in a language with no bridge has no terms, or else is read as English is."""
+        self._skips_foreign = skips_foreign
         self._bridges, self._lookup = bridges, lookup
         self._targets = lookup.ids_in(bridges.targets).astype(np.int32)
         bridges.prepare()
@@ -43,8 +45,8 @@ class Linker:
         self, words: Words, foreign: np.ndarray, term_count: int, most_links: int | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The fields of `Counts`. `foreign` says which texts would be so to English."""
-        links, foreign = self._bridges.links(words), self._bridges.foreign(words, foreign)
-        links = np.ascontiguousarray(links[:, :most_links])
+        foreign = self._bridges.foreign(words, foreign) & self._skips_foreign
+        links = np.ascontiguousarray(self._bridges.links(words)[:, :most_links])
         size = links.size + len(links)
         offsets, places = np.empty(len(foreign) + 1, np.int32), np.zeros(term_count, np.int32)
         ids, counts = np.empty(size, np.int32), np.empty(size, np.float32)

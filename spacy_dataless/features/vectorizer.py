@@ -190,7 +190,7 @@ class Vocabulary:
             return None
         from spacy_dataless.features.linking import Linker
 
-        return Linker(self.policy.bridges, self.lookup)
+        return Linker(self.policy.bridges, self.lookup, bool(self.policy.foreign_words))
 
     @cached_property
     def _context(self) -> Context | None:

@@ -37,6 +37,7 @@ LINK_SHIFT, LINK_WEIGHT, FULL_WEIGHT = 8, 255, 15
 # The places in the array of costs.
 PIECE, RARITY, CUT_ENDING, LATER_PIECE, UNSPACED_LETTER = range(5)
 
+_NO_LOAN = 255
 _MOST_FEATURES = 150  # Of a text, to tell its language by.
 _SHORTEST_STEM, _LONGEST_PIECE, _BEGINNING_LETTERS = 4, 24, 4
 _LONGEST_SPACED = 48  # A longer word is not cut.
@@ -132,7 +133,7 @@ def score_languages(
                 end -= 1
             feature = value_seldom_there(features, ~word_key(folded, start, end, int64(0)))
             if feature != ABSENT:
-                _add_gains(gains, feature, int64(0), scores, number)
+                _add_gains(gains, feature, int64(_NO_LOAN), scores, number)
             seen += letters[letter, _FLAGS] & UNSPACED != 0
 
 

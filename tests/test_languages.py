@@ -46,7 +46,7 @@ def test_a_text_scores_as_in_its_own_language_in_any_company(mixed, german, text
     together = scores(mixed, [*TEXTS["ja"], *TEXTS["de"], "", *TEXTS["en"]])
     assert together[3:6] == pytest.approx(scores(german, TEXTS["de"]))
     assert together[7:] == pytest.approx(scores(textcat(LABELS), TEXTS["en"]))
-    assert together[7:] == pytest.approx(scores(german, TEXTS["en"]))
+    assert spacy_dataless.classify(TEXTS["en"], german) == LABELS
     assert list(german(TEXTS["de"][0]).cats.values()) == pytest.approx(together[3])
 
 

@@ -17,8 +17,8 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.progress import showing_progress, track
 
 # Those of wordfreq's languages that the encoder was trained on.
-LANGUAGES = """ar bg ca cs da de el es fa fi fr he hi hu id it ja ko lt lv mk ms nb nl pl pt ro ru sh
-sk sl sv tr uk ur vi zh""".split()  # noqa: SIM905
+LANGUAGES = """ar bg ca cs da de el es fa fi fr he hi hu id it ja ko lt lv mk ms nb nl pl pt ro ru
+sh sk sl sv tr uk ur vi zh""".split()  # noqa: SIM905
 ENTRIES, ENGLISH_WORDS = 25_000, 50_000
 
 

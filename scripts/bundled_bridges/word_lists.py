@@ -26,7 +26,7 @@ def frequencies(lang: str) -> dict[str, float]:
 
 
 def english(most: int) -> dict[str, float]:
-    """Without the other languages' common words, such as "nicht", which would attract their like."""
+    """Without the other languages' common words, such as "nicht", which attract their like."""
     words = dict(islice(frequencies("en").items(), most))
     for lang in wordfreq.available_languages("small"):
         for word, frequency in wordfreq.get_frequency_dict(lang, "small").items():

@@ -59,6 +59,7 @@ class Targets:
         self._vectors = unit_vectors(members @ centred(embed(list(of_word))))
         self._frequencies = np.bincount(rows, own, len(terms))
         self._frequencies[len(embedded) :] = RULE.rare_frequency
+        self._negates = np.array([term in policy.negating_terms for term in terms])
 
     def packed(self) -> np.ndarray:
         return pack(targets="\n".join(self._ids))
@@ -85,6 +86,8 @@ class Targets:
         weights = np.exp((scores - scores[:, :1]) / RULE.temperature)
         weights /= weights.sum(axis=1, keepdims=True)
         weights *= (_information(own) / _information(theirs)).clip(max=1) ** RULE.information_power
+        # "Not" is as common as a particle, but much of a text's tone is in it.
+        weights[self._negates[terms[:, 0]]] = np.eye(LINKS)[0]
         return pack_bridge(entries, terms, weights, respellings or {})
 
 

@@ -151,16 +151,16 @@ class Vocabulary:
         if self.count_words(words, 1).foreign[0]:
             return iter(())
         if self._linker is None:
-            terms, counts = (words.rows[:, [CODE]] >> TERM_SHIFT) - 1, np.ones((len(words.rows), 1))
+            terms, seconds = (words.rows[:, [CODE]] >> TERM_SHIFT) - 1, words.rows[:, [SECOND]]
+            counts = np.ones(terms.shape)
         else:
-            terms, counts = self._linker.links(words)
-        wholes = words.wholes()
-        rows = wholes.repeat(terms.shape[1])
-        found = [(rows, rows, terms.ravel(), counts.ravel())]
+            terms, seconds, counts = self._linker.links(words)
+        firsts = lasts = words.wholes().repeat(terms.shape[1])
+        terms, counts = terms.ravel(), counts.ravel()
         if self._context is not None:
-            seconds = words.rows[:, SECOND]
-            found.append((self._context.first_rows(words), wholes, seconds, counts.sum(axis=1)))
-        firsts, lasts, terms, counts = map(np.concatenate, zip(*found, strict=True))
+            firsts = np.r_[lasts, self._context.first_rows(words).repeat(seconds.shape[1])]
+            lasts, counts = np.tile(lasts, 2), np.tile(counts, 2)
+            terms = np.r_[terms, seconds.ravel()]
         spans, counted = words.character_spans(), terms >= 0
         starts, ends = spans[firsts[counted], 0].tolist(), spans[lasts[counted], 1].tolist()
         return zip(starts, ends, terms[counted].tolist(), counts[counted].tolist(), strict=True)

@@ -330,7 +330,7 @@ def _count(
 @compiled(
     given(int32, 2),
     given(uint32, 2),
-    given(int32),
+    given(int32, 2),
     given(boolean),
     filled(int32),
     filled(int32),
@@ -349,29 +349,33 @@ def count_links(
 ) -> int:
     """As `count_terms`, and after it, but a word counts as all its links. `places` start at zero.
 
-    `links` is by row, and `targets` has the id of each link's term. A word whose term is not its
-    first link's has become part of a pair, and counts as that. A second term counts as much as its
-    word's links together.
+    `links` is by row, and `targets` has the ids of each link's term and of its negation. A word
+    whose term is not its first link's has become part of a pair, and counts as that. A negated word
+    has all its links negated. Another second term counts as much as its word's links together.
     """
     size = row = int64(0)
     offsets[0] = 0
     for text in range(len(foreign)):
         begin = size
         while words[row, KIND] != TEXT_END:
-            own = int64(words[row, CODE] >> TERM_SHIFT) - 1
-            is_linked = links[row, 0] != 0 and own == targets[links[row, 0] >> LINK_SHIFT]
-            total = 0.0
+            own, second = int64(words[row, CODE] >> TERM_SHIFT) - 1, int64(words[row, SECOND])
+            first, total = links[row, 0] >> LINK_SHIFT, 0.0
+            is_linked = links[row, 0] != 0 and own == targets[first, 0]
+            is_negated = is_linked and second >= 0 and second == targets[first, 1]
             for at in range(links.shape[1] if is_linked else 0):
                 link = int64(links[row, at])
                 if not link:
                     break
-                term, count = int64(targets[link >> LINK_SHIFT]), (link & LINK_WEIGHT) / FULL_WEIGHT
-                size = _count(term, count, begin, size, places, ids, counts)
+                count = (link & LINK_WEIGHT) / FULL_WEIGHT
+                for column in range(1 + is_negated):
+                    term = int64(targets[link >> LINK_SHIFT, column])
+                    size = _count(term, count, begin, size, places, ids, counts)
                 total += count
             if not is_linked:
                 total = 1.0
                 size = _count(own, total, begin, size, places, ids, counts)
-            size = _count(int64(words[row, SECOND]), total, begin, size, places, ids, counts)
+            if not is_negated:
+                size = _count(second, total, begin, size, places, ids, counts)
             row += 1
         row += 1
         while foreign[text] and size > begin:

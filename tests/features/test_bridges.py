@@ -20,8 +20,8 @@ from spacy_dataless.features.weighting import term_weights
 from spacy_dataless.features.words import encoded
 from spacy_dataless.storage.packed import pack
 
-TERMS = ["house", "home", "door", "not", "street", "football", "match", "foot", "housedoor", "_¬"]
-TERMS += ["_¬|house", "hausmann"]
+TERMS = ["time", "house", "home", "door", "not", "street", "football", "match", "foot", "_¬"]
+TERMS += ["_¬|house", "_¬|home", "hausmann"]
 ENTRIES = {
     "haus häuser": {"house": 12, "home": 3},
     "nicht": {"not": 15},
@@ -73,7 +73,7 @@ HOUSE = {"house": 0.8, "home": 0.2}
         ("看足球比賽的足", {"football": 1, "match": 1, "foot": 1}),
         ("看door比赛Haus", HOUSE | {"door": 1, "match": 1}),
         ("경기를", {"match": 1}),
-        ("nicht Haus", HOUSE | {"not": 1, "_¬|house": 0.8}),
+        ("nicht Haus", HOUSE | {"not": 1, "_¬|house": 0.8, "_¬|home": 0.2}),
         ("nicht, Haus", HOUSE | {"not": 1}),
     ],
 )
@@ -128,7 +128,7 @@ def test_a_pickle_holds_its_bridge_and_a_saved_policy_names_it(vocabulary):
 
 
 def test_rare_forms_join_the_entry_that_they_are_most_like():
-    common = ["kartoffel", "karte", *(f"w{number}" for number in range(RULE.own_entries))]
+    common = ["kartoffel", "karte", *(f"w{number}" for number in range(RULE.own_entries - 2))]
     rare = ["kartoffeln", "karten", "zitrone", "zitronen", "orange"]
     for stem in (None, lambda word: word[:4]):
         entries = choose_entries(common + rare, stem, len(common) + 1)

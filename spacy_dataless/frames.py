@@ -12,7 +12,13 @@ from spacy_dataless.api import (
 )
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.corpus import Corpus, Names
-from spacy_dataless.io.results import ID_FIELD, OPTIONAL_FIELDS, PARENT_FIELD, optional_fields
+from spacy_dataless.io.results import (
+    ID_FIELD,
+    LANGUAGE_FIELD,
+    OPTIONAL_FIELDS,
+    PARENT_FIELD,
+    optional_fields,
+)
 from spacy_dataless.io.tables import collected, frame_library
 
 Frame = TypeVar("Frame")
@@ -41,7 +47,7 @@ def classify_frame(
     component = as_categorizer(labels, **settings)
     classifier, top_k = component.classifier, component.settings.top_k
     names, ids, several = classifier.labels.names, classifier.labels.ids, is_multi_label(classifier)
-    optional = optional_fields(ids, classifier.decision.has_parents)
+    optional = optional_fields(ids, classifier.decision.has_parents, classifier.tells_languages)
     added = [_PREDICTION, *optional, _SCORE, *(_CATS + name for name in names if scores)]
     table = _without_earlier_run(collected(frame), added)
     columns: dict[str, list[Any]] = {name: [] for name in added}
@@ -53,6 +59,8 @@ def classify_frame(
     for part in predict_batches(classifier, Corpus(table, text_column=text_column), top_k):
         if PARENT_FIELD in columns:
             columns[PARENT_FIELD] += part.sure_parents()
+        if part.languages is not None:
+            columns[LANGUAGE_FIELD] += part.languages
         for answer, cats in zip(chosen_labels(classifier, part), part.cats(), strict=True):
             columns[_PREDICTION].append(answer)
             columns[_SCORE].append(each(cats.get, answer))
@@ -83,7 +91,7 @@ def _with_columns(frame: Any, columns: dict[str, list[Any]], several: bool) -> A
 
         def series(name: str) -> Any:
             kind: Any = polars.String if name in _ANSWERS else polars.Float64
-            is_list = several and not name.startswith(_CATS)
+            is_list = several and not name.startswith(_CATS) and name != LANGUAGE_FIELD
             return polars.Series(name, columns[name], polars.List(kind) if is_list else kind)
 
         return frame.hstack(list(map(series, columns)))

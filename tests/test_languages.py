@@ -50,6 +50,19 @@ def test_a_text_scores_as_in_its_own_language_in_any_company(mixed, german, text
     assert list(german(TEXTS["de"][0]).cats.values()) == pytest.approx(together[3])
 
 
+def test_the_verdict_names_the_language(mixed, german, verdict):
+    texts = [TEXTS["pl"][0], TAMIL, "1234"]
+    assert [verdict(mixed, text)["language"] for text in texts] == ["pl", "ta", None]
+    assert "language" not in verdict(german, TEXTS["de"][0])
+
+
+def test_a_named_index_wins_over_the_bridges(textcat, glossary_index):
+    nlp = textcat(["tea", "bread"], "xx", index=glossary_index)
+    assert spacy_dataless.classify(["matcha", "Brötchen"], nlp) == ["tea", None]
+    with pytest.raises(DatalessError, match='Leave "index" out'):
+        textcat(LABELS, "de", index=glossary_index)("Tee")
+
+
 def test_a_text_in_another_language_gets_no_label(german, mixed):
     assert spacy_dataless.classify([TEXTS["fr"][1], TEXTS["ru"][0]], german) == [None, None]
     assert spacy_dataless.classify([TAMIL], mixed) == [None]
@@ -174,3 +187,13 @@ def test_commands_notice_the_language(dataless, languages, said):
     rows = list(map(json.loads, result.stdout.splitlines()))
     assert [row["prediction"] for row in rows] == LABELS * len(languages)
     assert said in result.stderr if said else "language" not in result.stderr
+    told = [lang if len(languages) > 1 else None for lang in languages for _ in LABELS]
+    assert [row.get("prediction_language") for row in rows] == told
+
+
+def test_a_noticed_language_is_trained_again_in_place(dataless, tmp_path):
+    (corpus := tmp_path / "corpus.txt").write_text("\n".join([*TEXTS["ja"], "野球の選手"]), "utf-8")
+    for _ in range(2):
+        result = dataless("train", corpus, tmp_path / "model", *OPTIONS, "--processes", 1)
+        assert result.exit_code == 0, result.stderr
+    assert spacy.load(tmp_path / "model").lang == "ja"

@@ -41,10 +41,10 @@ def teach(
 
     require_libraries()
     source = Corpus(corpus, text_column=text_column)
-    settings = Settings(source, choice.settings(), choice.lang, processes)
     files, labels = SessionFiles(output_dir, force), choice.given_labels()
     files.check(source, list(filter(None, (choice.labels, choice.index))))
     texts = Texts(source)
+    settings = Settings(source, choice.settings(), choice.for_texts(texts.texts).lang, processes)
     # What the user gave has been reported. The session's own reading of files is no news.
     logging.getLogger("spacy_dataless.io").setLevel(logging.WARNING)
     with files.locked():

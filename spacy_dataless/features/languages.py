@@ -27,6 +27,7 @@ TURKIC = frozenset({"az", "tr"})
 ACRONYMS = {"en": frozenset({"CA", "IT", "US", "WHO"})}
 
 MIXED = "xx"
+PLAIN_TOKENIZER = {"@tokenizers": "spacy.Tokenizer.v1"}
 BRIDGES = Path(__file__).parent / "data" / "bridges"
 # Standards of one language, which share its list of words.
 _SHARED_BRIDGES = {"hr": "sh", "sr": "sh"}
@@ -152,7 +153,7 @@ def blank_language(lang: str, segmenter: str | None = None, is_bridged: bool = F
 
     tokenizer = {"segmenter": segmenter} if lang == "zh" and segmenter == "jieba" else {}
     if is_bridged and lang in _NEED_A_LIBRARY:
-        tokenizer = {"@tokenizers": "spacy.Tokenizer.v1"}
+        tokenizer = PLAIN_TOKENIZER
     config = {"nlp": {"tokenizer": tokenizer}} if tokenizer else {}
     try:
         return spacy.blank(lang, config=config)

@@ -139,11 +139,11 @@ class Vocabulary:
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
     def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """Each counted term as (start, end, id)."""
+        """The mentions, without their counts."""
         return ((start, end, term) for start, end, term, _ in self.mentions(text))
 
     def mentions(self, text: str) -> Iterator[tuple[int, int, int, float]]:
-        """The same, with what each adds to its count. A name's parts have the name's place.
+        """Each counted term as (start, end, id, count). A name's parts have the name's place.
 
         A pair covers both its words, and a negated word reaches back to the negation.
         """

@@ -50,7 +50,8 @@ class Format:
     overwrite_fields: bool
 
     def __call__(self, batch: Batch, predictions: Predictions, ids: Ids | None = None) -> Formatted:
-        optional = optional_fields(ids or {}, predictions.has_parents)
+        has_languages = predictions.languages is not None
+        optional = optional_fields(ids or {}, predictions.has_parents, has_languages)
         dropped = None if self.overwrite_fields else _check_added_fields(batch, optional)
         return Formatted(self.formatter(batch, predictions, ids or {}), dropped)
 

@@ -12,13 +12,15 @@ from spacy_dataless.models.decision import Predictions
 Ids = Mapping[Any, str]  # By the labels' names.
 
 ID_FIELD, PARENT_FIELD = "prediction_id", "sure_parent"
-OPTIONAL_FIELDS = (ID_FIELD, PARENT_FIELD)  # For labels that have ids, and for nested ones.
+LANGUAGE_FIELD = "prediction_language"
+# For labels that have ids, for nested ones, and for mixed languages.
+OPTIONAL_FIELDS = (ID_FIELD, PARENT_FIELD, LANGUAGE_FIELD)
 ADDED_FIELDS = ("prediction", *OPTIONAL_FIELDS, "cats")
 _SCORES_AT_ONCE = 1 << 16
 
 
-def optional_fields(ids: Ids, has_parents: bool) -> list[str]:
-    return [ID_FIELD] * bool(ids) + [PARENT_FIELD] * has_parents
+def optional_fields(ids: Ids, has_parents: bool, has_languages: bool) -> list[str]:
+    return [ID_FIELD] * bool(ids) + [PARENT_FIELD] * has_parents + [LANGUAGE_FIELD] * has_languages
 
 
 def answer_columns(predictions: Predictions, ids: Ids) -> dict[str, list[str | None]]:
@@ -28,6 +30,8 @@ def answer_columns(predictions: Predictions, ids: Ids) -> dict[str, list[str | N
         columns[ID_FIELD] = list(map(ids.get, columns["prediction"]))
     if predictions.has_parents:
         columns[PARENT_FIELD] = predictions.sure_parents()
+    if predictions.languages is not None:
+        columns[LANGUAGE_FIELD] = predictions.languages
     return columns
 
 
@@ -35,7 +39,8 @@ def replaced_fields(batch: Batch, predictions: Predictions, ids: Ids) -> Sequenc
     """An optional field that is not written is the user's, or else an earlier run's."""
     if "prediction" in batch.fields and "cats" in batch.fields:
         return ADDED_FIELDS
-    return ["prediction", *optional_fields(ids, predictions.has_parents), "cats"]
+    optional = optional_fields(ids, predictions.has_parents, predictions.languages is not None)
+    return ["prediction", *optional, "cats"]
 
 
 def cats_objects(

@@ -49,7 +49,12 @@ class Classifier:
     @cached_property
     def text_table(self) -> Table | None:
         """The table, if scoring takes nothing else than it and the text."""
-        return self.tables.get(TEXT) if len(self.tables) == 1 and self.head is None else None
+        is_plain = len(self.tables) == 1 and self.head is None and not self.tells_languages
+        return self.tables.get(TEXT) if is_plain else None
+
+    @cached_property
+    def tells_languages(self) -> bool:
+        return any(table.vocabulary.policy.is_mixed for table in self.tables.values())
 
     def raw_scores(self, fields: Fields) -> tuple[np.ndarray, np.ndarray]:
         """Texts x classes, and whether each text holds evidence. A missing field adds nothing."""
@@ -61,12 +66,18 @@ class Classifier:
         parts = self._parts(fields)
         predictions = self.decision.empty(parts[-1].stop, top_k)
 
+        languages: list[str | None] = [None] * (parts[-1].stop * self.tells_languages)
+
         def predict_part(part: slice) -> None:
+            if languages:
+                name = min(self.tables.keys() & fields.keys(), key=lambda own: (own != TEXT, own))
+                policy = self.tables[name].vocabulary.policy
+                languages[part] = policy.languages(encoded(fields[name][part]))
             self.decision(*self._raw_part(fields, part), predictions.part(part))
 
         # An encoder uses all cores by itself.
         run_on_threads(predict_part, parts, most=None if self.head is None else 1)
-        return predictions
+        return predictions._replace(languages=languages) if self.tells_languages else predictions
 
     def predict_stream(
         self, texts: Iterable[str], top_k: int | None = None

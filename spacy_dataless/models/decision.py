@@ -37,6 +37,7 @@ class Predictions(NamedTuple):
     blank: dict[str, float]  # With the labels as its keys.
     has_parents: bool = False  # Whether any can be surer than its children.
     kept: np.ndarray | None = None  # texts x `top_k`: the best labels' positions, the winner first
+    languages: list[str | None] | None = None  # Where each text is read in its own.
 
     @property
     def best(self) -> np.ndarray:
@@ -60,7 +61,9 @@ class Predictions(NamedTuple):
 
     def part(self, texts: slice) -> "Predictions":
         kept = None if self.kept is None else self.kept[texts]
-        return self._replace(scores=self.scores[texts], outcomes=self.outcomes[texts], kept=kept)
+        languages = self.languages and self.languages[texts]
+        scores, outcomes = self.scores[texts], self.outcomes[texts]
+        return self._replace(scores=scores, outcomes=outcomes, kept=kept, languages=languages)
 
     def best_labels(self) -> list[str | None]:
         return self._names(BEST)
@@ -84,6 +87,7 @@ class Predictions(NamedTuple):
         labels, blank, scores = self.labels, self.blank, iter(self.scores.ravel().data)
         kept = None if self.kept is None else iter(self.kept.tolist())
         may_reject, has_parents = self.may_reject, self.has_parents
+        languages = None if self.languages is None else iter(self.languages)
         for best, margin, relevance, parent in self.outcomes.tolist():
             cats = blank.copy()  # Filling a copy is faster than growing a new dict.
             names = labels if kept is None else map(labels.__getitem__, next(kept))
@@ -94,6 +98,8 @@ class Predictions(NamedTuple):
                 verdict["relevance"] = relevance
             if has_parents:
                 verdict["sure_parent"] = labels[int(parent)] if parent >= 0 else None
+            if languages is not None:
+                verdict["language"] = next(languages)
             yield verdict
 
     def _names(self, column: int) -> list[str | None]:

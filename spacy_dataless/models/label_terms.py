@@ -123,12 +123,14 @@ def _terms(words: Iterable[Translated], policy: TermPolicy, known: Container[str
             terms += translated.strongest_links()
             continue
         terms.append(policy.term(word))
+        if terms[-1] in known:
+            continue
         parts = [policy.term(part) for part in policy.name_parts(word)]
         # CardArrival is two words; xqztNet is a name.
         all_words = all(part in known or is_stop_word(part) for part in parts)
-        if terms[-1] not in known and len(parts) > 1 and all_words:
+        if len(parts) > 1 and all_words:
             terms += parts
-        elif terms[-1] not in known:
+        else:
             terms += _halves(word, policy, known)
     return terms
 

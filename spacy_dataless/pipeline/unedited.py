@@ -8,7 +8,7 @@ from typing import Any
 
 from thinc.api import Config
 
-from spacy_dataless.features.languages import blank_language
+from spacy_dataless.features.languages import PLAIN_TOKENIZER, blank_language
 from spacy_dataless.pipeline.serialize import CONFIG_FILE, META_FILE, users_requirements
 from spacy_dataless.storage.bundle import MANIFEST, is_intact_part
 
@@ -44,7 +44,9 @@ class TrainedPipeline:
     @cached_property
     def _blank_files(self) -> dict[str, bytes]:
         with TemporaryDirectory() as scratch:
-            blank_language(self._config["nlp"]["lang"]).to_disk(scratch)
+            nlp = self._config["nlp"]
+            is_bridged = nlp["tokenizer"] == PLAIN_TOKENIZER
+            blank_language(nlp["lang"], is_bridged=is_bridged).to_disk(scratch)
             files = filter(Path.is_file, Path(scratch).rglob("*"))
             return {file.relative_to(scratch).as_posix(): file.read_bytes() for file in files}
 

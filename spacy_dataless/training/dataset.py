@@ -79,8 +79,8 @@ class Dataset:
         self._starts = np.cumsum([0, *(screened.kept[number].sum() for number in numbers)])
         if not numbers:
             raise DatalessError(
-                f"The corpus is not in the language {space.vocabulary.policy.lang!r}. Name its "
-                'language, with an index for it or the representation "words".'
+                f"The corpus is not in the language {space.vocabulary.policy.text_lang!r}. Name "
+                'its language, as in lang="de" or --lang de, or else "xx" for several.'
             )
 
         # Statistics that need not be exact come from an even sample.

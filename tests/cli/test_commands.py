@@ -98,7 +98,7 @@ def test_a_failed_run_leaves_the_output_as_it_was(dataless, examples, tmp_path):
         (["classify", "headlines.txt", "--model", "missing"], "Cannot load"),
         (["classify", "headlines.txt", "--model", "blank:en"], "has no dataless_textcat"),
         (["classify", "headlines.txt", "--model", "x", *LABELS], "Leave --label out"),
-        (["classify", "headlines.txt", "--lang", "de", *LABELS], "language 'en'"),
+        (["classify", "headlines.txt", "--lang", "ta", *LABELS], "no bundled bridge"),
         (["classify", "headlines.txt", "--lang", "qq", *LABELS], "cannot tokenize"),
         (["classify", "headlines.txt", "--index", ".", *LABELS], "no concept index"),
         (["classify", "news.jsonl", "--output", "news.jsonl", *LABELS], "change the input"),

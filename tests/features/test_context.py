@@ -86,7 +86,7 @@ def test_a_growing_vocabulary_counts_a_slip_as_itself_too():
 @given(st.lists(st.sampled_from([*WORDS, "very", "but", "credti", "BreadCard", "é", ",", "?"])))
 def test_the_located_terms_are_the_counted_ones(words):
     text, own = " ".join(words), pickle.loads(pickle.dumps(vocabulary()))
-    located = [(text[start:end], TERMS[term]) for start, end, term in own.locate(text)]
+    located = [(text[start:end], TERMS[term]) for start, end, term, _ in own.mentions(text)]
     assert Counter(term for _, term in located) == bag(text)
     for span, term in located:
         if term == NOT_GOOD:
@@ -120,5 +120,5 @@ def test_other_words_keep_apart():
 def test_the_kernel_stems_as_the_policy_does(words):
     terms = POLICY.terms(" ".join(words))
     own = Vocabulary(POLICY, list(dict.fromkeys(terms)))
-    found = [term for _, _, term in own.locate(" ".join(words).upper().swapcase())]
+    found = [term for _, _, term, _ in own.mentions(" ".join(words).upper().swapcase())]
     assert found == [own.ids[term] for term in terms]

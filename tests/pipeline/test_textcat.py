@@ -197,7 +197,7 @@ def test_words_need_no_index_in_any_language(textcat, verdict):
     [
         ({"labels": None}, "has no labels"),
         ({"index": "no/such/folder"}, "spacy dataless index"),
-        ({"lang": "de"}, "for the language 'en', but the pipeline is for 'de'"),
+        ({"lang": "ta"}, "no bundled bridge for the language 'ta'"),
         ({"representation": "bow"}, '"esa" or "words"'),
         ({"threshold": 2}, "between 0 and 1"),
         ({"threshold": -0.5}, "between 0 and 1"),

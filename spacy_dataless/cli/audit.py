@@ -37,13 +37,13 @@ def audit(
     """
     from spacy_dataless.answers.choices import Choices
     from spacy_dataless.insight import api
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import refuse_inputs
-    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.io.values import to_json
 
     if sheet is not None and asking.oracle is not None:
         raise DatalessError("A --sheet is for a person, in place of an --oracle. Leave one out.")
-    texts = PeekedCorpus(corpus, text_column=text_column)
+    texts = Corpus(corpus, text_column=text_column)
     answers = asking.answers
     if asking.oracle is not None and answers is None:
         answers = _DEFAULT_ANSWERS

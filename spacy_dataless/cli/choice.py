@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from typing_extensions import Self
 
-    from spacy_dataless.io.peeking import PeekedCorpus
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.labels import Labels
     from spacy_dataless.pipeline.base import Categorizer
 
@@ -82,7 +82,7 @@ class LabelOptions:
             )
         return read_label_file(self.labels, **columns)
 
-    def for_texts(self, texts: "PeekedCorpus | Sequence[str] | None") -> "Self":
+    def for_texts(self, texts: "Corpus | Sequence[str] | None") -> "Self":
         """With the texts' language, unless the user, an index or a model has named one."""
         from spacy_dataless.features.noticing import notice_language
 

@@ -29,10 +29,10 @@ def classify(
 ) -> None:
     """Write each input row with its prediction and cats added."""
     from spacy_dataless.io.classifying import classify_corpus
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import open_output, refuse_inputs
-    from spacy_dataless.io.peeking import PeekedCorpus
 
-    corpus = PeekedCorpus(input, text_column=text_column)
+    corpus = Corpus(input, text_column=text_column)
     if output is not None:
         refuse_inputs(output, None, choice.inputs)
     nlp, categorizer = choice.for_texts(corpus).open()

@@ -35,11 +35,11 @@ def discover(
 ) -> None:
     """Find groups of texts that fit no label, or propose a first list of labels."""
     from spacy_dataless.insight import discovery
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.label_files import write_label_file
-    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.pipeline.blank import blank_pipeline
 
-    texts, wanted = PeekedCorpus(corpus, text_column=text_column), _wanted(add or [])
+    texts, wanted = Corpus(corpus, text_column=text_column), _wanted(add or [])
     check_labels_output(output, texts, choice, force)
     if wanted and output is None:
         raise DatalessError("--add needs a file to write the labels to: --output labels-new.yml.")

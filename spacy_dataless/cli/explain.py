@@ -36,8 +36,8 @@ def explain(
     from spacy_dataless.insight.explanation import explain_batch
     from spacy_dataless.insight.rendering import render, write_page
     from spacy_dataless.insight.sampling import read_batches
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import STANDARD_OUTPUT, check_output, write_rows
-    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.io.streams import ending
     from spacy_dataless.io.values import to_json
     from spacy_dataless.progress import showing_progress
@@ -48,7 +48,7 @@ def explain(
         raise DatalessError("Give the texts one way: a file, - for standard input, or --text.")
     if output is not None and ending(output) not in (".html", ".htm", ".jsonl", ".ndjson"):
         raise DatalessError(f"Cannot tell what to write to {output}. End it in .html or .jsonl.")
-    corpus = None if text else PeekedCorpus(input or "-", text_column=text_column)
+    corpus = None if text else Corpus(input or "-", text_column=text_column)
     check_output(output or STANDARD_OUTPUT, corpus, choice.inputs if output else (), force)
     categorizer = choice.for_texts(corpus or text).open()[1]
     classifier, concepts = categorizer.classifier, categorizer.concept_index

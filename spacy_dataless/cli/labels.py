@@ -32,9 +32,9 @@ def labels(
 ) -> None:
     """Show what each label means, find weak ones, and suggest keywords."""
     from spacy_dataless.insight.api import review_labels
-    from spacy_dataless.io.peeking import PeekedCorpus
+    from spacy_dataless.io.corpus import Corpus
 
-    texts = None if corpus is None else PeekedCorpus(corpus, text_column=text_column)
+    texts = None if corpus is None else Corpus(corpus, text_column=text_column)
     check_labels_output(output, texts, choice, force)
     review = review_labels(choice.for_texts(texts).open()[1], texts)
     if output is not None:  # First, since the reader of a pipe may stop early.

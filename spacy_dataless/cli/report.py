@@ -32,11 +32,11 @@ def report(
     """Write one HTML page on how a corpus is classified."""
     from spacy_dataless.insight import api
     from spacy_dataless.insight.report import check_export
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import check_output
-    from spacy_dataless.io.peeking import PeekedCorpus
     from spacy_dataless.io.streams import ending
 
-    texts = PeekedCorpus(corpus, text_column=text_column, label_column=label_column)
+    texts = Corpus(corpus, text_column=text_column, label_column=label_column)
     for path in (output, uncertain):
         check_output(path, texts, (*choice.inputs, audit), force)
     if ending(output) not in (".html", ".htm"):

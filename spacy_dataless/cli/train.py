@@ -48,16 +48,16 @@ def train(
 ) -> None:
     """Train a classifier on unlabelled texts, and write it as a spaCy pipeline."""
     from spacy_dataless import api
-    from spacy_dataless.io.peeking import PeekedCorpus
+    from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.pipeline.unedited import TrainedPipeline
     from spacy_dataless.storage.outputs import OutputFolder
     from spacy_dataless.training.record import summary
 
-    texts = PeekedCorpus(corpus, text_column=text_column)
+    texts = Corpus(corpus, text_column=text_column)
     labelled = {path.expanduser().resolve(): path for path in examples or ()}  # Each file once.
     if label_column and not labelled:
         raise DatalessError("--label-column is a column of --examples. Give both, or neither.")
-    given = PeekedCorpus.of_examples(list(labelled.values()), text_column, label_column)
+    given = Corpus.of_examples(list(labelled.values()), text_column, label_column)
     folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
     folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
     answers = _answers_file(asking, output_dir)

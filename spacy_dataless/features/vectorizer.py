@@ -77,7 +77,8 @@ class Vocabulary:
         self, terms: Iterable[str] = (), *, policy: TermPolicy | None = None, **changes: Any
     ) -> "Vocabulary":
         """A new vocabulary, with these terms after this one's."""
-        options = {"forms": self.forms, "boilerplate": self.boilerplate, "slips": self.slips}
+        options: dict[str, Any] = {"forms": self.forms, "slips": self.slips}
+        options["boilerplate"] = self.boilerplate
         return Vocabulary(policy or self.policy, [*self.ids, *terms], **options | changes)
 
     @cached_property

@@ -28,6 +28,7 @@ from spacy_dataless.io.tables import is_table, read_table
 __all__ = ["Batch", "Corpus"]
 
 _MOST_NOTES = 8
+_PEEKED_CHARACTERS, _ROW_CHARACTERS = 8_000_000, 100  # A row takes memory beyond its text.
 _log = logging.getLogger(__name__)
 
 Names = str | Sequence[str] | None
@@ -58,6 +59,7 @@ class Corpus:
         self.paths = [each.path for each in self._sources if each.path is not None]
         self.text_columns, self.label_columns = _as_list(text_column), _as_list(label_column)
         self._spent, self._quiet, self._are_examples = False, quiet, False
+        self._begun: Iterator[Batch] | None = None
 
     @classmethod
     def of_examples(
@@ -73,7 +75,25 @@ class Corpus:
         """Whether it can be read again, which standard input and other pipes cannot."""
         return all(each.repeatable for each in self._sources)
 
+    def peek(self) -> list[str]:
+        """The first texts, which the next pass will not read again.
+
+        Of a pipe it takes only the first batch, since the next may be long in coming.
+        """
+        rest, batches, size = self.batches(), [], 0
+        for batch in rest:
+            batches.append(batch)
+            size += sum(map(len, batch.texts)) + _ROW_CHARACTERS * len(batch)
+            if size > _PEEKED_CHARACTERS or not self.repeatable:
+                break
+        self._begun = chain(batches, rest)
+        return [text for batch in batches for text in batch.texts]
+
     def batches(self) -> Iterator[Batch]:
+        begun, self._begun = self._begun, None
+        return begun or self._read()
+
+    def _read(self) -> Iterator[Batch]:
         if self._spent:
             raise DatalessError(f"{self.name} can be read only once. Save it to a file first.")
         self._spent = not self.repeatable

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scripts.bundled_bridges import embedding, word_lists
 from scripts.bundled_bridges.identifier import build_identifier
+from scripts.bundled_bridges.negations import NEGATIONS
 from spacy_dataless.building.entries import choose_entries
 from spacy_dataless.building.links import Targets
 from spacy_dataless.features.analyzer import TermPolicy
@@ -31,7 +32,8 @@ def main(work: Path, output: Path) -> None:
         frequencies = word_lists.frequencies(lang)
         entries = choose_entries(frequencies, TermPolicy.for_language(lang).stem, ENTRIES)
         embeddings = embedding.embed([forms[0] for forms in entries], work)
-        bridge = targets.bridge(entries, frequencies, embeddings, word_lists.respellings(lang))
+        respellings, negations = word_lists.respellings(lang), NEGATIONS[lang].split()
+        bridge = targets.bridge(entries, frequencies, embeddings, respellings, negations)
         bridge.tofile(output / f"{lang}.xz")
     build_identifier().tofile(output / f"{IDENTIFIER}.xz")
 

@@ -1,6 +1,6 @@
 """Linking a language's words to English terms, by the nearness of their embeddings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +31,8 @@ class LinkRule:
     # A rare name is not embedded in English. Spelled alike, it counts as so near, and so frequent.
     same_spelling: float = 1.0
     rare_frequency: float = 2e-7
+    # So short a word is spelled alike in many languages. If some negations are listed, it must be.
+    ambiguous_bytes: int = 3
 
 
 RULE = LinkRule()
@@ -70,6 +72,7 @@ class Targets:
         frequencies: Mapping[str, float],
         embeddings: np.ndarray,
         respellings: Mapping[str, str] | None = None,
+        negations: Collection[str] = (),
     ) -> np.ndarray:
         """The packed bridge. `embeddings` are those of the entries' first forms."""
         terms, cosines = _nearest(centred(embeddings), self._vectors)
@@ -86,9 +89,20 @@ class Targets:
         weights = np.exp((scores - scores[:, :1]) / RULE.temperature)
         weights /= weights.sum(axis=1, keepdims=True)
         weights *= (_information(own) / _information(theirs)).clip(max=1) ** RULE.information_power
-        # "Not" is as common as a particle, but much of a text's tone is in it.
-        weights[self._negates[terms[:, 0]]] = np.eye(LINKS)[0]
+        self._settle_negations([forms[0] for forms in entries], negations, terms, weights)
         return pack_bridge(entries, terms, weights, respellings or {})
+
+    def _settle_negations(
+        self, words: list[str], listed: Collection[str], terms: np.ndarray, weights: np.ndarray
+    ) -> None:
+        """In place. A negation is as common as a particle, but much of a text's tone is in it."""
+        is_listed = np.array([word in listed for word in words])
+        is_short = np.array([len(word.encode()) <= RULE.ambiguous_bytes for word in words])
+        negates = self._negates[terms[:, 0]]
+        weights[negates | is_listed] = np.eye(LINKS)[0]
+        terms[is_listed & ~negates, 0] = self._ids[self._policy.term("not")]
+        mistaken = negates & is_short & ~is_listed & bool(listed)
+        terms[mistaken, 0], weights[mistaken] = self._ids[self._policy.term("the")], 0
 
 
 def _is_fragment(term: str) -> bool:

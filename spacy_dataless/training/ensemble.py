@@ -64,7 +64,7 @@ class Ensemble:
 
 def _relative(scores: np.ndarray) -> np.ndarray:
     """Only the differences between classes mean anything. In place."""
-    scores -= scores.mean(axis=-1, keepdims=True)
+    scores -= np.einsum("...i->...", scores)[..., None] / scores.shape[-1]  # Quicker than `mean`.
     return scores
 
 
@@ -138,6 +138,7 @@ def predict_corpus(corpus: Dataset, ensemble: Ensemble, bias: np.ndarray) -> Cor
 def _records(documents: np.ndarray, logits: np.ndarray) -> np.ndarray:
     records = np.empty(len(documents), _RECORD)
     records["document"], records["class"] = documents, logits.argmax(axis=1)
+    logits = np.asfortranarray(logits)  # Sums and maxima over a few classes are then far quicker.
     records["confidence"] = (
         lead(logits, records["class"]) / (logits.std(axis=1) + 1e-6) ** _SPREAD_POWER
     )

@@ -96,7 +96,9 @@ class FixedCounts:
 
 def surest(records: np.ndarray, quotas: np.ndarray) -> np.ndarray:
     """For each class, its most confident records, up to its quota."""
-    records = records[np.lexsort((-records["confidence"], records["class"]))]
+    # Floats from 0 up sort as their bits do, and one key sorts far faster than two.
+    bits = records["confidence"].clip(min=0).view(np.int32)
+    records = records[np.argsort((records["class"].astype(np.int64) << 32) - bits, kind="stable")]
     sizes = np.bincount(records["class"], minlength=len(quotas))
     ranks = np.arange(len(records)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return records[ranks < quotas[records["class"]]]

@@ -27,7 +27,7 @@ class SizeRule:
     half_trust_documents: int = 100
     half_trust_per_class: int = 3  # With so many documents a class, its size is half believed.
     # The part of a label's mean score that is put down to the corpus's genre.
-    centring: float = 0.5
+    centring: float = 0.3
     weight: float = 0.68  # Of the log sizes.
     floor: float = 0.22  # Each class is given this part of the mean size, so that none dies out.
     levelling: float = 0.3  # How far a round moves nearly even classes toward even.

@@ -1,6 +1,6 @@
 """Why one label is ahead of another: each word's exact share of the lead, and its concepts."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -185,17 +185,18 @@ class _WeightedField:
         return bool(self._table.is_evidence[self._weighted.indices[self._span(row)]].any())
 
     def divide(self, row: int, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Word]]:
-        """The text's terms, their shares, and those shares spread evenly over their words."""
+        """The text's terms, their shares, and those shares spread over their words."""
         span, text, classes = self._span(row), self._texts[row], np.flatnonzero(direction)
         terms = self._weighted.indices[span]
         shares = self._table.rows(terms, classes) @ direction[classes]
         shares *= self._weighted.data[span] / self._lengths[row]
         of_term = dict(zip(terms.tolist(), shares.tolist(), strict=True))
-        located = list(self._table.vocabulary.locate(text))
-        times = Counter(term for _, _, term in located)
-        of_span: dict[tuple[int, int], float] = {}
-        for start, end, term in located:
-            of_span[start, end] = of_span.get((start, end), 0) + of_term[term] / times[term]
+        mentions, counts = list(self._table.vocabulary.mentions(text)), dict.fromkeys(of_term, 0.0)
+        for _, _, term, count in mentions:
+            counts[term] += count
+        of_span: dict[tuple[int, int], float] = defaultdict(float)
+        for start, end, term, count in mentions:
+            of_span[start, end] += of_term[term] * count / counts[term]
         apart = without_overlaps(of_span).items()
         words = [Word(text[a:b], a, b, share, self._field) for (a, b), share in apart]
         return terms, shares, words

@@ -24,7 +24,7 @@ LANGUAGES = ("de", "fr", "es", "ru", "ar", "hi", "zh", "ja")
 SIB = tuple(f"sib_{lang}" for lang in LANGUAGES)
 OTHERS = ("gnad_de", "thucnews_zh", "sentiment_es", "intents_ru")
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-PASSES, ANSWERS = 9, 300
+PASSES, ANSWERS = 5, 300
 
 
 def labels_only(sample: Topics, lang: str, **config: object) -> Categorizer:
@@ -105,13 +105,12 @@ def speed(folder: Path) -> None:
 
 
 def encoder(folder: Path) -> None:
-    for names in (SIB, OTHERS):
-        scores = []
-        for name in names:
-            sample = topics(folder, name)
-            component = labels_only(sample, name[-2:], dense=ENCODER, keep_encoder=True)
-            scores.append(accuracy(component, sample))
-        print_row("labels only, with the encoder kept", scores)
+    scores = []
+    for lang, name in zip(LANGUAGES, SIB, strict=True):
+        sample = topics(folder, name)
+        component = labels_only(sample, lang, dense=ENCODER, keep_encoder=True)
+        scores.append(accuracy(component, sample))
+    print_row("labels only, with the encoder kept", scores)
 
 
 if __name__ == "__main__":

@@ -134,13 +134,15 @@ def test_a_pickle_scores_alike(german):
 def test_groups_are_named_in_the_texts_words():
     extras = "heute gestern morgen endlich wieder leider vielleicht offenbar zuletzt bald".split()  # noqa: SIM905
     subjects = ["Fußball Mannschaft", "Arzt Krankenhaus"]
-    texts = [f"{subject} {extra}" for subject in subjects for extra in extras]
+    texts = [
+        f"{subject} {extra}"
+        for subject in (f"dass {subjects[0]}", f"nicht {subjects[1]}")
+        for extra in extras
+    ]
     nlp = spacy.blank("de")
     nlp.add_pipe("dataless_textcat")
     groups = spacy_dataless.discover(texts, nlp, groups=2)
-    assert sorted(sorted(group.keywords[:2]) for group in groups) == sorted(
-        map(str.split, subjects)
-    )
+    assert sorted(sorted(group.keywords) for group in groups) == sorted(map(str.split, subjects))
 
 
 def test_a_bridge_from_ones_own_corpus(dataless, tmp_path):

@@ -10,6 +10,8 @@ from spacy_dataless.kernel.bridging import ENTRY, FULL_WEIGHT, LINK_SHIFT, LINK_
 from spacy_dataless.kernel.terms import TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, SECOND
 
+_LIGHTEST_KEYWORD = 0.3
+
 
 class Linker:
     def __init__(self, bridges: Bridges, lookup: TermLookup, skips_foreign: bool) -> None:
@@ -48,11 +50,18 @@ class Linker:
         return terms, seconds, counts
 
     def count(
-        self, words: Words, foreign: np.ndarray, term_count: int, most_links: int | None
+        self, words: Words, foreign: np.ndarray, term_count: int, as_keywords: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The fields of `Counts`. `foreign` says which texts would be so to English."""
+        """The fields of `Counts`. `foreign` says which texts would be so to English.
+
+        As a keyword, a word counts as its strongest link alone, and a particle as nothing.
+        """
         foreign = self._bridges.foreign(words, foreign) & self._skips_foreign
-        links = np.ascontiguousarray(self._bridges.links(words)[:, :most_links])
+        links = self._bridges.links(words)
+        if as_keywords:
+            weights = (links & LINK_WEIGHT).sum(axis=1) / FULL_WEIGHT
+            words.rows[(weights > 0) & (weights < _LIGHTEST_KEYWORD), CODE] = 0
+            links = links[:, :1].copy()
         size = 2 * links.size + 1
         offsets, places = np.empty(len(foreign) + 1, np.int32), np.zeros(term_count, np.int32)
         ids, counts = np.empty(size, np.int32), np.empty(size, np.float32)

@@ -107,7 +107,7 @@ class Vocabulary:
             join_pairs(words.rows, self._pairs)
         return words
 
-    def count_words(self, words: Words, text_count: int, most_links: int | None = None) -> Counts:
+    def count_words(self, words: Words, text_count: int, as_keywords: bool = False) -> Counts:
         size = 2 * len(words.rows)
         offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
         counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
@@ -115,17 +115,17 @@ class Vocabulary:
         kinds = OTHER_SCRIPT * self.policy.latin_only
         size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
         if self._linker is not None:
-            return Counts(*self._linker.count(words, foreign, len(self), most_links))
+            return Counts(*self._linker.count(words, foreign, len(self), as_keywords))
         return Counts(offsets, ids[:size], counts[:size], foreign)
 
     def count_encoded(self, text: np.ndarray, text_count: int) -> Counts:
         return self.count_words(self.read(text), text_count)
 
-    def count(self, texts: Sequence[str], most_links: int | None = None) -> csr_array:
-        """Texts x terms. A word of another language counts as its strongest links, or as all."""
+    def count(self, texts: Sequence[str], as_keywords: bool = False) -> csr_array:
+        """Texts x terms. `as_keywords` matters only to words that a bridge lists."""
         groups = grouped(texts, len, CHARACTERS_AT_ONCE)
         return self.matrix(
-            [self.count_words(self.read(encoded(own)), len(own), most_links) for own in groups]
+            [self.count_words(self.read(encoded(own)), len(own), as_keywords) for own in groups]
         )
 
     def are_foreign(self, texts: Sequence[str]) -> np.ndarray:

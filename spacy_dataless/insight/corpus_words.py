@@ -36,12 +36,14 @@ class CorpusWords:
         self.vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
         self.counts = self.vocabulary.count(texts)
         # A word of another language is one keyword, and not one for each of its links.
-        self._present = (self.vocabulary.count(texts, 1) if policy.bridges else self.counts).sign()
+        own = self.vocabulary.count(texts, as_keywords=True) if policy.bridges else self.counts
+        self._present = own.sign()
         self._terms, known = list(self.vocabulary.ids), self.vocabulary.core
         self._may_be_shown = np.zeros(len(self._terms), bool)
         for number in np.unique(self.counts.indices).tolist():
             term = self._terms[number]
             is_word = is_topical(term) and len(term.encode()) > 1
+            is_word &= not (policy.bridges and term in policy.negating_terms)
             self._may_be_shown[number] = is_word and (number < known or not is_identifier(term))
 
     def strengths(

@@ -101,8 +101,9 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
     covered[places[:, None] + np.arange(SHINGLE_WORDS)] = True
     starts, stops = _runs(covered & ~is_end)
     breaks = np.r_[0, np.isin(text, _BREAKS).cumsum()]
-    # Whether a line or a sentence ends before each word.
-    opens = np.r_[True, breaks[rows[1:, START]] > breaks[rows[:-1, END]]] | is_end
+    # Whether a line or a sentence ends before each word. The word before can itself be a "?".
+    last_letters = np.maximum(rows[:-1, END] - 1, rows[:-1, START])
+    opens = np.r_[True, breaks[rows[1:, START]] > breaks[last_letters]] | is_end
     # Many texts open or close with the same word, which is no part of the greeting or the footer.
     bounds = np.flatnonzero(opens)
     firsts, lasts = (

@@ -96,6 +96,12 @@ def test_footers_carry_no_label_in_training_or_after_saving(fit, clean, texts, g
     assert model.explain("Football and tennis").prediction == "Sports"
 
 
+def test_a_short_footer_after_a_question_mark_is_a_sentence_of_its_own(fit, texts):
+    model = fit([f"{text.rstrip('.')}? Sent from my football club" for text in texts])
+    marked = model.explain("Who voted? Sent from my football club").words
+    assert marked and max(word.end for word in marked) <= len("Who voted?")
+
+
 @pytest.mark.parametrize(
     "template",
     [

@@ -48,11 +48,11 @@ def accuracy(component: Categorizer, sample: Topics) -> float:
 
 
 def each_set(folder: Path, title: str, measure: Callable[[Topics], float]) -> None:
-    print_row(title, [measure(data.topics(folder, name)) for name in EIGHT])
+    for names in (EIGHT, WORK):
+        print_row(title, [measure(data.topics(folder, name)) for name in names])
 
 
 def topics(folder: Path) -> None:
-    print_row("", [*EIGHT, "mean"], mean=False)
     each_set(folder, "words", lambda s: accuracy(labels_only(s, representation="words"), s))
     each_set(folder, "labels only", lambda s: accuracy(labels_only(s), s))
 

@@ -1,7 +1,7 @@
 """Counting terms, for strings, Docs, training, explanations and index building alike."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -37,6 +37,13 @@ class Counts(NamedTuple):
     indices: np.ndarray
     data: np.ndarray
     foreign: np.ndarray  # For each text, whether it is in another language, and so has no terms.
+
+
+class Mentions(NamedTuple):
+    starts: np.ndarray  # In characters.
+    ends: np.ndarray
+    terms: np.ndarray
+    counts: np.ndarray  # What each adds to its term's count.
 
 
 class Vocabulary:
@@ -139,18 +146,13 @@ class Vocabulary:
         content = np.concatenate(counts), np.concatenate(ids), ends
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
-    def locate(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """The mentions, without their counts."""
-        return ((start, end, term) for start, end, term, _ in self.mentions(text))
-
-    def mentions(self, text: str) -> Iterator[tuple[int, int, int, float]]:
-        """Each counted term as (start, end, id, count). A name's parts have the name's place.
+    def mentions(self, text: str) -> Mentions:
+        """Each counted term. A name's parts have the name's place.
 
         A pair covers both its words, and a negated word reaches back to the negation.
         """
         words = self.read(encoded([text]))
-        if self.count_words(words, 1).foreign[0]:
-            return iter(())
+        is_foreign = self.count_words(words, 1).foreign[0]
         if self._linker is None:
             terms, seconds = (words.rows[:, [CODE]] >> TERM_SHIFT) - 1, words.rows[:, [SECOND]]
             counts = np.ones(terms.shape)
@@ -162,9 +164,9 @@ class Vocabulary:
             firsts = np.r_[lasts, self._context.first_rows(words).repeat(seconds.shape[1])]
             lasts, counts = np.tile(lasts, 2), np.tile(counts, 2)
             terms = np.r_[terms, seconds.ravel()]
-        spans, counted = words.character_spans(), terms >= 0
-        starts, ends = spans[firsts[counted], 0].tolist(), spans[lasts[counted], 1].tolist()
-        return zip(starts, ends, terms[counted].tolist(), counts[counted].tolist(), strict=True)
+        spans, counted = words.character_spans(), (terms >= 0) & ~is_foreign
+        starts, ends = spans[firsts[counted], 0], spans[lasts[counted], 1]
+        return Mentions(starts, ends, terms[counted], counts[counted])
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts themselves, for an encoder or a teacher to read."""

@@ -15,10 +15,9 @@ from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.languages import MIXED, bridged_languages, no_bridge
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.features.weighting import TEXT_IDF_POWER, unit_vectors, weigh
+from spacy_dataless.features.weighting import TEXT_IDF_POWER, weigh
 from spacy_dataless.index.postings import Postings
 from spacy_dataless.index.term_vectors import TermVectors
-from spacy_dataless.ranking import strongest
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
 
 if TYPE_CHECKING:
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 KIND = "concept index"
 BUNDLED = Path(__file__).parent / "data"
 
-_WEIGHT_POWER = 0.7
-_DENSE_CELLS = 1 << 19
 _in_use: WeakValueDictionary[str, "ConceptIndex"] = WeakValueDictionary()
 
 
@@ -160,21 +157,9 @@ class ConceptIndex:
 
     def top_concepts(self, counts: csr_array, top_k: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each row of term counts, the ids and unit-length weights of its top concepts."""
-        found = []
-        # With neighbours in the rows, rare terms and the peaks that they raise count for less.
-        idf_power, power = (1, 1) if self.slips is None else (TEXT_IDF_POWER, _WEIGHT_POWER)
-        texts = weigh(counts, self.idf**idf_power)
-        step = max(1, _DENSE_CELLS // self.postings.concept_count)
-        rows_of = self.postings.reader(texts.nnz)
-        for start in range(0, texts.shape[0], step):
-            offsets = texts.indptr[start : start + step + 1]
-            span = slice(offsets[0], offsets[-1])
-            for weights in _sums(
-                rows_of(texts.indices[span]), texts.data[span], offsets - offsets[0]
-            ):
-                ids = strongest(weights, top_k)
-                found.append((ids.astype(np.int32), unit_vectors(weights[ids] ** power)))
-        return found
+        # With neighbours in the rows, rare terms count for less.
+        idf = self.idf if self.slips is None else self.idf**TEXT_IDF_POWER
+        return self.postings.strongest_sums(weigh(counts, idf), top_k)
 
 
 def _policy_in(bundle: Bundle) -> TermPolicy:
@@ -184,13 +169,6 @@ def _policy_in(bundle: Bundle) -> TermPolicy:
     from spacy_dataless.features.bridges import Bridges
 
     return TermPolicy.from_json(saved, Bridges.among(bundle, saved["bridges"]["lang"]))
-
-
-def _sums(rows: csr_array, factors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Weighted sums of runs of rows. Making duplicates dense is far faster than a product."""
-    rows.data *= np.repeat(factors, np.diff(rows.indptr))
-    shape = (len(offsets) - 1, rows.shape[1])
-    return csr_array((rows.data, rows.indices, rows.indptr[offsets]), shape=shape).toarray()
 
 
 def _reopen(folder: Path, fingerprint: str) -> ConceptIndex:

@@ -4,23 +4,21 @@ A row holds the gaps between its concept ids, and each weight as a number of ste
 row's strongest. Rows decode to unit length.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.weighting import row_sums
+from spacy_dataless.features.weighting import row_sums, unit_vectors
 from spacy_dataless.parallel.threads import run_on_threads, thread_count
 
 _STEPS_PER_E = 6
 _WEIGHT_OF_STEP = np.exp(-np.arange(256) / _STEPS_PER_E).astype(np.float32)
 _BLOCK_WEIGHTS = 1 << 18
 _MOST_THREADS = 4
-# Steady work on a small index is worth the memory for all of its rows.
-_MANY_ROWS, _WEIGHTS_KEPT_DECODED = 500, 1 << 24
+_TEXTS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -64,10 +62,28 @@ class Postings:
         """As the kernel reads them."""
         return self.offsets, self.gaps, self.steps, self.peaks, _WEIGHT_OF_STEP
 
-    def reader(self, row_count: int) -> Callable[[np.ndarray], csr_array]:
-        """`rows`, or a faster equal of it if so many are about to be read."""
-        worth_it = row_count > _MANY_ROWS and len(self.gaps) <= _WEIGHTS_KEPT_DECODED
-        return self._decoded.__getitem__ if worth_it else self.rows
+    def strongest_sums(self, texts: csr_array, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each row of texts x terms, its strongest concepts, with weights of unit length."""
+        from spacy_dataless.kernel.concepts import top_concepts  # Classifying needs no compiling.
+
+        size, rows = self.concept_count, texts.shape[0]
+        top, sizes = np.zeros((rows, 2, min(count, size)), np.int32), np.empty(rows, np.int64)
+        starts, terms = texts.indptr.astype(np.int64), texts.indices.astype(np.int64)
+        values, weights = texts.data.astype(np.float32), top[:, 1].view(np.float32)
+
+        def find(first: int) -> None:
+            span, sums = slice(first, first + _TEXTS_AT_ONCE), np.empty(size, np.float32)
+            scratch = sums, sums.view(np.int32), np.empty((2, size + 1), np.int32)
+            own = starts[first:], terms, values
+            top_concepts(own, self.stored, *scratch, top[span], sizes[span])
+            weights[span] = unit_vectors(weights[span])
+
+        run_on_threads(find, range(0, rows, _TEXTS_AT_ONCE))
+        # Copies, so that a Doc does not keep its whole batch's vectors alive.
+        return [
+            (top[row, 0, :n].copy(), weights[row, :n].copy())
+            for row, n in enumerate(sizes.tolist())
+        ]
 
     def times(self, concept_weights: np.ndarray) -> np.ndarray:
         """Terms x columns: this matrix times a concepts x columns one."""
@@ -81,16 +97,6 @@ class Postings:
 
         run_on_threads(multiply, list(self._spans()), min(thread_count(), _MOST_THREADS))
         return product
-
-    @cached_property
-    def _decoded(self) -> csr_array:
-        weights, ids = np.empty(len(self.gaps), np.float32), np.empty(len(self.gaps), np.int32)
-        for terms in self._spans():
-            block, span = self._block(terms), slice(*self.offsets[[terms.start, terms.stop]])
-            weights[span] = block.data * self.peaks[terms].repeat(np.diff(block.indptr))
-            ids[span] = block.indices
-        shape = (len(self.peaks), self.concept_count)
-        return csr_array((weights, ids, self.offsets.astype(np.int32)), shape=shape)
 
     def _spans(self) -> Iterator[slice]:
         return starmap(slice, even_blocks(self.offsets, _BLOCK_WEIGHTS))

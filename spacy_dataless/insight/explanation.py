@@ -1,8 +1,9 @@
 """Why one label is ahead of another: each word's exact share of the lead, and its concepts."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,7 +134,8 @@ def explain_batch(
         None if name is None else classifier.labels.resolve(name, "Cannot explain")
         for name in (label, against)
     )
-    step, concepts = most_at_once(len(classifier.labels.names)), index and ConceptShares(index)
+    step = most_at_once(len(classifier.labels.names))
+    concepts = None if index is None else ConceptShares(index)
     for start in range(0, max(map(len, fields.values()), default=1), step):
         some = {name: texts[start : start + step] for name, texts in fields.items()}
         yield from _explain_some(classifier, concepts, some, label, against)
@@ -164,10 +166,10 @@ def _explain_some(
                 terms.append(own_terms)
                 shares.append(own_shares)
                 words += own_words
-        words.sort(key=lambda word: -word.share)
+        words.sort(key=attrgetter("share"), reverse=True)
         all_shares = np.concatenate(terms), np.concatenate(shares), contrast.topic
         concepts = concept_shares.largest(*all_shares) if concept_shares else []
-        rest = score - baseline - sum(word.share for word in words)
+        rest = score - baseline - float(all_shares[1].sum())
         encoder = None if classifier.head is None else rest
         yield Explanation(
             texts, prediction, *contrast[:2], score, words, concepts, baseline, encoder
@@ -190,15 +192,14 @@ class _WeightedField:
         terms = self._weighted.indices[span]
         shares = self._table.rows(terms, classes) @ direction[classes]
         shares *= self._weighted.data[span] / self._lengths[row]
-        of_term = dict(zip(terms.tolist(), shares.tolist(), strict=True))
-        mentions, counts = list(self._table.vocabulary.mentions(text)), dict.fromkeys(of_term, 0.0)
-        for _, _, term, count in mentions:
-            counts[term] += count
-        of_span: dict[tuple[int, int], float] = defaultdict(float)
-        for start, end, term, count in mentions:
-            of_span[start, end] += of_term[term] * count / counts[term]
-        apart = without_overlaps(of_span).items()
-        words = [Word(text[a:b], a, b, share, self._field) for (a, b), share in apart]
+        found, order = self._table.vocabulary.mentions(text), terms.argsort()
+        places = order[terms.searchsorted(found.terms, sorter=order)]
+        parts = shares[places] * found.counts / np.bincount(places, found.counts)[places]
+        starts, ends, parts = (
+            a.tolist() for a in without_overlaps(found.starts, found.ends, parts)
+        )
+        spelled = map(text.__getitem__, map(slice, starts, ends))
+        words = list(map(Word, spelled, starts, ends, parts, repeat(self._field)))
         return terms, shares, words
 
     def _span(self, row: int) -> slice:

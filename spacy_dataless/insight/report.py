@@ -125,7 +125,7 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     )
     words = meaning.term_words(table, index, labels)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
-    names, shares = labels.class_names, index and ConceptShares(index)
+    names, shares = labels.class_names, None if index is None else ConceptShares(index)
     for n, name in enumerate(track(names, "Describing labels", unit="labels", total=len(names))):
         span, topic = slice(*sums.indptr[n : n + 2]), " ".join(labels.classes[n].keywords)
         concepts = (

@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,6 +29,11 @@ def bag(text, **options):
     own = vocabulary(**options)
     counts = own.count([text])
     return {list(own.ids)[at]: n for at, n in zip(counts.indices, counts.data, strict=True)}
+
+
+def apart(shares):
+    starts, ends, found = without_overlaps(*np.transpose([*shares]), np.array([*shares.values()]))
+    return dict(zip(zip(starts, ends, strict=True), found, strict=True))
 
 
 def test_a_pair_counts_beside_its_words_within_a_clause():
@@ -86,7 +92,10 @@ def test_a_growing_vocabulary_counts_a_slip_as_itself_too():
 @given(st.lists(st.sampled_from([*WORDS, "very", "but", "credti", "BreadCard", "é", ",", "?"])))
 def test_the_located_terms_are_the_counted_ones(words):
     text, own = " ".join(words), pickle.loads(pickle.dumps(vocabulary()))
-    located = [(text[start:end], TERMS[term]) for start, end, term, _ in own.mentions(text)]
+    located = [
+        (text[start:end], TERMS[term])
+        for start, end, term, _ in zip(*own.mentions(text), strict=True)
+    ]
     assert Counter(term for _, term in located) == bag(text)
     for span, term in located:
         if term == NOT_GOOD:
@@ -97,8 +106,8 @@ def test_the_located_terms_are_the_counted_ones(words):
 
 def test_a_pair_that_matters_is_one_span_and_another_is_divided():
     words = {(0, 3): 1.0, (4, 8): 2.0, (9, 12): 4.0}
-    assert without_overlaps(words | {(0, 8): -5.0, (4, 12): 1.0}) == {(0, 8): -1.5, (9, 12): 4.5}
-    assert without_overlaps(words | {(0, 8): 0.5}) == {(0, 3): 1.25, (4, 8): 2.25, (9, 12): 4.0}
+    assert apart(words | {(0, 8): -5.0, (4, 12): 1.0}) == {(0, 8): -1.5, (9, 12): 4.5}
+    assert apart(words | {(0, 8): 0.5}) == {(0, 3): 1.25, (4, 8): 2.25, (9, 12): 4.0}
 
 
 @pytest.mark.parametrize(
@@ -120,5 +129,5 @@ def test_other_words_keep_apart():
 def test_the_kernel_stems_as_the_policy_does(words):
     terms = POLICY.terms(" ".join(words))
     own = Vocabulary(POLICY, list(dict.fromkeys(terms)))
-    found = [term for _, _, term, _ in own.mentions(" ".join(words).upper().swapcase())]
+    found = own.mentions(" ".join(words).upper().swapcase()).terms.tolist()
     assert found == [own.ids[term] for term in terms]

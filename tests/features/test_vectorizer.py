@@ -111,7 +111,8 @@ def test_an_unknown_name_counts_as_its_known_parts():
     vocabulary = Vocabulary(POLICY, POLICY.terms("hibernate sql sharepoint point"))
     counts = vocabulary.count(["NHibernate linq2sql", "SharePoint"])
     assert counts.toarray().tolist() == [[1, 1, 0, 0], [0, 0, 1, 0]]
-    assert list(vocabulary.mentions("mÿ NHibernate SharePoint")) == [(3, 13, 0, 1), (14, 24, 2, 1)]
+    found = vocabulary.mentions("mÿ NHibernate SharePoint")
+    assert list(zip(*found, strict=True)) == [(3, 13, 0, 1), (14, 24, 2, 1)]
 
 
 def test_a_part_adds_no_term_and_hides_none():

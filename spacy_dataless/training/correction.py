@@ -112,7 +112,8 @@ class Corrector:
         model = _combined((found.temperature, model))
         if self._exclusive and not quickly:
             model = self._spread_through_corpus(model, answers, found.reliabilities)
-            model = _shifted(model, (1 - fair) * self._rejecting_as_before(model))
+            if self._extra and not targets[:, -1].any():  # No answer shows what has no label.
+                model = _shifted(model, (1 - fair) * self._rejecting_as_before(model))
             if self._shares is not None:
                 scores = corpus.scores(model, self._sample)
                 model = _shifted(model, KnownShares(self._shares).bias(scores, None, 1.0))
@@ -139,11 +140,10 @@ class Corrector:
     def _rejecting_as_before(self, model: Fields) -> np.ndarray:
         """Offsets by which "none of these" keeps its share, which sharper classes would take."""
         offsets = np.zeros(self.class_count)
-        if self._extra:
-            scores = (self._corpus.scores(each, self._sample) for each in (self.base, model))
-            before, after = (own[:, :-1].max(axis=1) - own[:, -1] for own in scores)
-            if 0 < (share := np.mean(before < 0)) < 1:
-                offsets[-1] = np.quantile(after, share)
+        scores = (self._corpus.scores(each, self._sample) for each in (self.base, model))
+        before, after = (own[:, :-1].max(axis=1) - own[:, -1] for own in scores)
+        if 0 < (share := np.mean(before < 0)) < 1:
+            offsets[-1] = np.quantile(after, share)
         return offsets
 
     def _blocks_of(self, name: str) -> Iterator[_Block]:

@@ -31,7 +31,7 @@ def write(path, data):
     ("name", "data"),
     [
         ("a.jsonl", LINES),
-        ("a.JSONL.gz", gzip.compress(LINES.encode())),
+        ("a.JSONL.gz", gzip.compress(LINES.encode(), mtime=0)),
         ("a.jsonl.xz", lzma.compress(LINES.encode("utf-16"))),
         ("a.jsonl", LINES.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.jsonl", LINES.replace('"title"', '"Title"').replace('"text"', '"TEXT"')),
@@ -48,7 +48,7 @@ def test_every_spelling_of_a_file_gives_the_same_articles(tmp_path, name, data):
 
 
 def test_a_compressed_shard_needs_no_file(tmp_path):
-    path = write(tmp_path / "a.jsonl.gz", gzip.compress(LINES.encode()))
+    path = write(tmp_path / "a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0))
     (shard,) = article_shards([path])
     path.unlink()
     assert shard.read().articles == ARTICLES
@@ -63,7 +63,7 @@ def test_a_folder_is_read_in_order_and_each_file_once(tmp_path):
 
 def test_text_files_are_named_by_their_titles(tmp_path):
     write(tmp_path / "Cafe\u0301_St._Paul.txt", "Coffee.\n")
-    write(tmp_path / "tea/Green tea.md.gz", gzip.compress(b"Leaves."))
+    write(tmp_path / "tea/Green tea.md.gz", gzip.compress(b"Leaves.", mtime=0))
     write(tmp_path / "photo.png", b"\x89PNG")
     with pytest.warns(DatalessWarning, match="photo.png"):
         assert read(tmp_path) == [
@@ -104,7 +104,7 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, monkeypatch, row, cause):
         ({"a.pdf": "%PDF"}, "a.pdf", "plain text"),
         ({"a.html": "<p>"}, "a.html", "Cannot tell"),
         ({"a.txt": "a", "b.jsonl": LINES}, "", "holds both"),
-        ({"a.jsonl.gz": gzip.compress(LINES.encode())[:-9]}, "", "damaged"),
+        ({"a.jsonl.gz": gzip.compress(LINES.encode(), mtime=0)[:-9]}, "", "damaged"),
         ({"a.csv": "name,text\nA,b\n"}, "", "no column named 'title'"),
         ({"a.csv": "title,body\nA,b\n"}, "", "'body'. Name two of them title and text"),
     ],

@@ -228,7 +228,11 @@ def test_an_mbox_has_a_row_a_message(saved, monkeypatch, block):
     messages = [mail(A, "Hello\n>From here on\nFrom now"), mail(B, charset="latin-1", cte="8bit")]
     box = b"".join(envelope + own.as_bytes() + b"\n" for own in messages)
     expected = [f"{A}\nHello\nFrom here on\nFrom now", f"{B}\nCafé au lait"]
-    for name, content in [("a.mbox", box), ("in/Inbox", box), ("a.mbox.gz", gzip.compress(box))]:
+    for name, content in [
+        ("a.mbox", box),
+        ("in/Inbox", box),
+        ("a.mbox.gz", gzip.compress(box, mtime=0)),
+    ]:
         assert texts(saved(name, content)) == expected
     assert texts(saved("in/Inbox", box).parent) == expected
     assert rows(saved("a.mbox", box))[0]["id"] == "<1@example.org>"

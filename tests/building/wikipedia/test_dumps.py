@@ -56,7 +56,7 @@ def read(path, data):
     [
         ("a.xml", XML),
         ("a", b'<?xml version="1.0"?>\n' + XML),
-        ("a.xml.gz", gzip.compress(XML)),
+        ("a.xml.gz", gzip.compress(XML, mtime=0)),
         ("a1.xml-p1p9.bz2", bz2.compress(XML)),
         ("utf16.xml", XML.decode().replace("\n", "\r\n").encode("utf-16")),
         ("multistream.xml.bz2", MULTISTREAM),

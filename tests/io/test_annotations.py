@@ -31,7 +31,6 @@ def gold(source, labels=None, mode=None, column=None):
         *['{"choices": ["a", "b"]}', {"choices": ["a", "b"]}, "{'choices': ['a', 'b']}"],
         *[[{"name": "a"}, {"name": "b"}], np.array(["a", "b"]), {"a", "b"}],
     ],
-    ids=repr,
 )
 @pytest.mark.parametrize("column", ["label", "labels"])
 def test_a_list_in_any_spelling_is_two_labels(column, cell):

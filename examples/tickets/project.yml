@@ -23,7 +23,7 @@ commands:
     help: "Show what each label means to the model, and whether one is missing"
     script:
       - "python -m spacy dataless labels '${vars.corpus}' --labels '${vars.labels}'"
-    deps: ["${vars.corpus}", "${vars.labels}"]
+    no_skip: true
 
   - name: train
     help: "Train on the texts, and ask the oracle about the most useful ones"
@@ -31,8 +31,8 @@ commands:
       - >-
         python -m spacy dataless train '${vars.corpus}' training/model --labels '${vars.labels}'
         --oracle '${vars.oracle}' --budget ${vars.questions} --answers training/answers.jsonl
-    deps: ["${vars.corpus}", "${vars.labels}"]
     outputs: ["training/model/dataless_nb/dataless.json"]
+    no_skip: true  # It takes seconds, and asks nothing twice.
 
   - name: audit
     help: "Ask the oracle about a random sample, and write the report"

@@ -100,7 +100,7 @@ for name in ("labels", "trained"):
 def test_an_index_distils_an_encoder(encoder, examples, tmp_path):
     index = build_index(examples / "glossary.jsonl", tmp_path / "index", encoder=encoder)
     terms = [index.vocabulary.ids[term] for term in index.policy.terms("coffee tea oven")]
-    coffee, tea, oven = unit_vectors(index.vectors[terms].astype(float))
+    coffee, tea, oven = unit_vectors(index.vectors.matrix[terms].astype(float))
     assert coffee @ tea > coffee @ oven
 
 

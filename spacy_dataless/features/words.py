@@ -1,6 +1,5 @@
 """Texts as bytes, and the words in them."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,7 +20,6 @@ from spacy_dataless.kernel.words import (
 )
 
 _CLASSES = kernel.character_classes()
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Words(NamedTuple):
@@ -64,8 +62,8 @@ class Translated(NamedTuple):
 def encoded(texts: Sequence[str]) -> np.ndarray:
     try:
         return kernel.joined(map(str.encode, texts))
-    except UnicodeEncodeError:  # Half of a surrogate pair. As "?" it would be a word.
-        return kernel.joined(_SURROGATE.sub("\ufffd", text).encode() for text in texts)
+    except UnicodeEncodeError:  # Half of a surrogate pair.
+        return kernel.joined(str.encode(text, errors="replace") for text in texts)
 
 
 def decoded(text: np.ndarray) -> list[str]:

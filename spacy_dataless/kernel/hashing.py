@@ -126,7 +126,8 @@ def keys_of(words: Sequence[str]) -> np.ndarray:
 
 def keys_of_lines(lines: str) -> np.ndarray:
     keys = np.empty(lines.count("\n") + 1, np.uint64)
-    _line_keys(np.frombuffer(lines.encode() + b"\n" + PADDING, np.uint8), keys)
+    text = lines.encode(errors="replace") + b"\n" + PADDING  # Half an emoji is "?", as in texts.
+    _line_keys(np.frombuffer(text, np.uint8), keys)
     return keys
 
 

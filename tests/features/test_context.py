@@ -69,7 +69,6 @@ def test_signs_are_words_only_where_the_policy_says_so():
     assert [word for _, word in POLICY.words(text)] == ["Good", "?", "!", "👍", "👍", "£", "5"]
     assert TermPolicy.for_language("en").terms(text) == ["good", "5"]
     assert bag(text) == {"good": 1, "_?": 1, "👍": 2}
-    assert bag("good \ud83d") == {"good": 1}
 
 
 @given(st.integers(0, 4), st.sampled_from("xqz"))

@@ -1,5 +1,6 @@
 """`spacy dataless teach`"""
 
+import gc
 import logging
 import os
 import sys
@@ -58,6 +59,8 @@ def teach(
             if browser and _has_screen():
                 open_in_browser(address, files.private)
             try:
+                # Or each full collection of all that is imported would hold up a request.
+                gc.freeze()
                 background.run(tell)
             finally:
                 if session.version > session.finished_version:

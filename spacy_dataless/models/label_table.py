@@ -32,7 +32,8 @@ from spacy_dataless.progress import track
 @dataclass(frozen=True)
 class NearnessWeights:
     label_idf_power: float = 0.6
-    label_context: float = 1.7  # A label's few stop words and pairs were chosen, and so say more.
+    # A short label's stop words and pairs say more than a text's. A taxonomy's "and" does not.
+    label_context: float = 1.7
     concept_power: float = 0.75  # Under 1, a few shared concepts count for more.
     concepts: float = 0.3
     concepts_alone: float = 1.2  # Where there are no dense vectors.
@@ -137,7 +138,7 @@ def _factored_table(
     labels: LabelSet, label_terms: LabelTerms, knowledge: Knowledge, mode: Mode
 ) -> Table:
     space, index = term_space(label_terms, knowledge, Mode()), knowledge.index  # With no sketch.
-    queries = _queries(label_terms, knowledge, space.vocabulary)
+    queries = _queries(label_terms, knowledge, space.vocabulary, 1)
     by_concepts = None if index is None else partial(_shared_concepts, index)
     return label_factors(labels, space, *queries, knowledge.dense(), by_concepts, mode.may_reject)
 
@@ -180,12 +181,12 @@ def _idf(vocabulary: Vocabulary, index: ConceptIndex | None) -> np.ndarray:
 
 
 def _queries(
-    label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary
+    label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary, context_weight: float
 ) -> tuple[csr_array, csr_array]:
     """Classes x terms: those for each class, and those against it."""
     weights, ids = _idf(vocabulary, knowledge.index) ** NEARNESS.label_idf_power, vocabulary.ids
     if (index := knowledge.index) is not None:
-        weights[len(index.idf) : len(index.all_idf)] *= NEARNESS.label_context
+        weights[len(index.idf) : len(index.all_idf)] *= context_weight
     positive, negative = label_terms.positive, label_terms.negative
     return as_matrix(positive, ids, weights), as_matrix(negative, ids, weights)
 
@@ -199,7 +200,7 @@ def _nearness_rows(
     stop_words = filter(is_stop_word, label_terms.terms())
     literal[[vocabulary.ids[term] for term in stop_words]] = NEARNESS.stop_word
     scorer = _Nearness(knowledge, vocabulary, literal)
-    positive, negative = _queries(label_terms, knowledge, vocabulary)
+    positive, negative = _queries(label_terms, knowledge, vocabulary, NEARNESS.label_context)
     rows = np.empty((len(vocabulary), positive.shape[0]), np.float32)
     starts = range(0, rows.shape[1], _CLASSES_AT_ONCE)
     for start in track(starts, "Compiling labels", unit="blocks", total=len(starts)):

@@ -1,6 +1,6 @@
 """Accuracy with answers, as means over the work sets.
 
-python -m benchmarks.answers DATA_FOLDER [examples] [oracle] [chosen] [wrong] [refitting]
+python -m benchmarks.answers DATA_FOLDER [examples] [oracle] [tfidf] [chosen] [wrong] [refitting]
 
 The first two thirds of a set are the corpus, and the last third is the test. Answers are the gold
 labels of corpus texts.
@@ -14,6 +14,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
 import spacy_dataless
 from benchmarks.accuracy import accuracy
@@ -81,6 +83,17 @@ def oracle(folder: Path) -> None:
         print_row(f"an oracle, {count}", scores)
 
 
+def tfidf(folder: Path) -> None:
+    """The usual supervised baseline, on the first answers."""
+    rows = []
+    for _, corpus, test in splits(folder):
+        vectorizer = TfidfVectorizer(sublinear_tf=True)
+        seen, new = vectorizer.fit_transform(corpus.texts), vectorizer.transform(test.texts)
+        models = (LogisticRegression(C=30).fit(seen[:n], corpus.gold[:n]) for n in COUNTS)
+        rows.append([100 * model.score(new, test.gold) for model in models])
+    print_row("TF-IDF and logistic regression", list(np.mean(rows, axis=0)), mean=False)
+
+
 def gains(folder: Path, title: str, choose: Callable[[Topics, np.ndarray], list]) -> None:
     before = without_answers(folder)
     scores = [
@@ -134,4 +147,4 @@ def refitting(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    run_parts(examples, oracle, chosen, wrong, refitting)
+    run_parts(examples, oracle, tfidf, chosen, wrong, refitting)

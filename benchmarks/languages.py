@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 import spacy_dataless
 from benchmarks.accuracy import accuracy
 from benchmarks.data import Topics, print_row, run_parts, topics
-from benchmarks.training import calibration_error
+from benchmarks.training import before_and_after
 from spacy_dataless import api
 from spacy_dataless.features.words import encoded
 from spacy_dataless.models.classifier import TEXT
@@ -40,16 +40,7 @@ def trained(sample: Topics, lang: str, **options: object) -> Categorizer:
 
 def quality(folder: Path) -> None:
     for names in (SIB, OTHERS):
-        rows = []
-        for name in names:
-            sample = topics(folder, name)
-            pair = labels_only(sample, name[-2:]), trained(sample, name[-2:])
-            errors = [calibration_error(c.predict_texts(sample.texts), sample.gold) for c in pair]
-            rows.append([*(accuracy(component, sample) for component in pair), *errors])
-        print_row("", [*names, "mean"], mean=False)
-        titles = ("labels only", "trained", "calibration error, labels only", "the same, trained")
-        for title, values in zip(titles, np.transpose(rows), strict=True):
-            print_row(title, list(values))
+        before_and_after(folder, names, lambda n, s: (labels_only(s, n[-2:]), trained(s, n[-2:])))
 
 
 def mixed(folder: Path) -> None:

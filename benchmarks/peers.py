@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,10 @@ Peer = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 
 
 def model2vec() -> Peer:
+    return _by_cosine(static_model())
+
+
+def static_model() -> Any:
     """A new one each time, since it caches words. Its speed does not depend on its weights."""
     from model2vec import StaticModel
     from tokenizers import Tokenizer
@@ -21,7 +26,7 @@ def model2vec() -> Peer:
     weights = np.random.default_rng(0).random((tokenizer.get_vocab_size(), 256), np.float32)
     model = StaticModel(weights, tokenizer, normalize=True)
     model.encode(["a"], max_length=None)  # The first call sets it up, which is not to be timed.
-    return _by_cosine(model)
+    return model
 
 
 @cache

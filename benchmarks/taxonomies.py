@@ -148,14 +148,7 @@ def size(folder: Path) -> None:
 
 def model2vec_best(labels: list[str], count: int) -> Callable[[list[str]], object]:
     """Cosines in blocks that suit the processor's cache, and each text's best labels in order."""
-    from model2vec import StaticModel
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(peers._tokenizer_file())
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    weights = np.random.default_rng(0).random((tokenizer.get_vocab_size(), 256), np.float32)
-    model = StaticModel(weights, tokenizer, normalize=True)
+    model = peers.static_model()
     directions = np.ascontiguousarray(model.encode(labels).T)
 
     def best(block: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ python -m benchmarks.training DATA_FOLDER [even] [unseen] [uneven] [small] [exam
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +24,25 @@ def calibration_error(scores: np.ndarray, gold: np.ndarray) -> float:
     return 100 * np.abs(np.bincount(bins, confidence - right)).sum() / len(gold)
 
 
+def before_and_after(
+    folder: Path, names: Sequence[str], models: Callable[[str, Topics], tuple]
+) -> None:
+    """`models` gives a set's labels-only classifier and its trained one."""
+    rows = []
+    for name in names:
+        sample = topics(folder, name)
+        pair = models(name, sample)
+        errors = [calibration_error(c.predict_texts(sample.texts), sample.gold) for c in pair]
+        rows.append([*(accuracy(component, sample) for component in pair), *errors])
+    print_row("", [*names, "mean"], mean=False)
+    titles = ("labels only", "trained", "calibration error, labels only", "the same, trained")
+    for title, values in zip(titles, np.transpose(rows), strict=True):
+        print_row(title, list(values))
+
+
 def even(folder: Path) -> None:
     for names in (EIGHT, WORK):
-        rows = []
-        for sample in (topics(folder, name) for name in names):
-            pair = (labels_only(sample), trained(sample))
-            errors = [calibration_error(c.predict_texts(sample.texts), sample.gold) for c in pair]
-            rows.append([*(accuracy(component, sample) for component in pair), *errors])
-        print_row("", [*names, "mean"], mean=False)
-        titles = ("labels only", "trained", "calibration error, labels only", "the same, trained")
-        for title, values in zip(titles, np.transpose(rows), strict=True):
-            print_row(title, list(values))
+        before_and_after(folder, names, lambda _, sample: (labels_only(sample), trained(sample)))
 
 
 def unseen(folder: Path) -> None:

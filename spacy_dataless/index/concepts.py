@@ -157,9 +157,12 @@ class ConceptIndex:
 
     def top_concepts(self, counts: csr_array, top_k: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each row of term counts, the ids and unit-length weights of its top concepts."""
-        # With neighbours in the rows, rare terms count for less.
-        idf = self.idf if self.slips is None else self.idf**TEXT_IDF_POWER
-        return self.postings.strongest_sums(weigh(counts, idf), top_k)
+        return self.postings.strongest_sums(weigh(counts, self._text_weights), top_k)
+
+    @cached_property
+    def _text_weights(self) -> np.ndarray:
+        """With neighbours in the rows, rare terms count for less."""
+        return self.idf if self.slips is None else self.idf**TEXT_IDF_POWER
 
 
 def _policy_in(bundle: Bundle) -> TermPolicy:

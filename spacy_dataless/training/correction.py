@@ -9,14 +9,20 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array, issparse, vstack
+from scipy.sparse import csr_array, issparse, vstack
 
 from spacy_dataless.models.logistic import Design, Link, Problem, Sigmoids, Softmax, fit_correction
 from spacy_dataless.training import rejecting
 from spacy_dataless.training.calibration import temperature_for
 from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.fields import Fields
-from spacy_dataless.training.learners import Discriminant, PseudoLabels, Space, WordBayes
+from spacy_dataless.training.learners import (
+    Discriminant,
+    PseudoLabels,
+    Space,
+    WordBayes,
+    word_space,
+)
 from spacy_dataless.training.priors import KnownShares
 from spacy_dataless.training.selection import chance_of_fair_shares
 from spacy_dataless.training.self_training import TEACHING, Task
@@ -151,8 +157,7 @@ class Corrector:
         dense = [each.space() for each in learners if isinstance(each, Discriminant)]
         spaces = [(space, RULE.dense) for space in dense if space.field == name]
         if (field := self._corpus.fields.get(name)) is not None:
-            same = eye_array(len(field.seen), dtype=np.float32, format="csr")
-            spaces.append((Space(name, same, field.spread), RULE.words))
+            spaces.append((word_space(name, field), RULE.words))
         features = self._sample.features[name][self._sample.evidence[name]]
         for space, deviation in spaces:
             points, count = features @ space.basis, max(features.shape[0], 1)

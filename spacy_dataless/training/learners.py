@@ -85,6 +85,10 @@ class Space:
     full_rows: Callable[[np.ndarray], np.ndarray]  # The whole vocabulary's, times weights.
 
 
+def word_space(name: str, field: Field) -> Space:
+    return Space(name, eye_array(len(field.seen), dtype=np.float32, format="csr"), field.spread)
+
+
 class Learner(Protocol):
     def fit(self, taken: PseudoLabels) -> LinearModel: ...
 
@@ -119,8 +123,7 @@ class WordBayes:
         return LinearModel(self._name, rows, bias, partial(self._field.spread, rows), held_out)
 
     def space(self) -> Space:
-        same = eye_array(len(self._field.seen), dtype=np.float32, format="csr")
-        return Space(self._name, same, self._field.spread)
+        return word_space(self._name, self._field)
 
 
 class ConceptBayes:

@@ -11,6 +11,8 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.gold import AUDIT
 from spacy_dataless.progress import progress_bar
 
+DEFAULT_BUDGET = 100
+
 
 def ask(
     oracle: Oracle,

@@ -11,7 +11,7 @@ from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.index.postings import Postings, even_blocks
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import track
-from spacy_dataless.ranking import strongest
+from spacy_dataless.ranking import strongest_in_rows
 from spacy_dataless.storage.spill import Spill
 
 
@@ -70,21 +70,13 @@ def invert(
 def _encode_block(block: tuple[np.ndarray, tuple[int, int], int, csr_array | None]) -> Postings:
     entries, (first, last), concept_count, neighbours = block
     content = (entries["weight"], (entries["term"] - first, entries["concept"]))
-    matrix = _pruned(csr_array(content, shape=(last - first, concept_count)))
+    matrix = csr_array(content, shape=(last - first, concept_count))
+    matrix = strongest_in_rows(matrix, RULE.concepts_per_term)
     if neighbours is not None:
         # Neighbours sharpen a row's peak, so the root can afford to flatten the rest.
-        matrix = _pruned(unit_rows(matrix.sqrt()) + RULE.neighbour_weight * unit_rows(neighbours))
+        matrix = unit_rows(matrix.sqrt()) + RULE.neighbour_weight * unit_rows(neighbours)
+        matrix = strongest_in_rows(matrix, RULE.concepts_per_term)
     return Postings.encode(matrix)
-
-
-def _pruned(matrix: csr_array) -> csr_array:
-    for term in np.flatnonzero(np.diff(matrix.indptr) > RULE.concepts_per_term):
-        weights = matrix.data[matrix.indptr[term] : matrix.indptr[term + 1]]
-        dropped = np.ones(len(weights), bool)
-        dropped[strongest(weights, RULE.concepts_per_term)] = False
-        weights[dropped] = 0
-    matrix.eliminate_zeros()
-    return matrix
 
 
 def _joined(blocks: Iterator[Postings], spill: Spill) -> Postings:

@@ -23,8 +23,9 @@ from spacy_dataless.lexicon.growth import (
     grow_mutually,
     rank_patterns,
 )
+from spacy_dataless.lexicon.parsing import read_parsed
 from spacy_dataless.lexicon.seeds import Seed, Seeds, locate_seeds, read_seeds
-from spacy_dataless.lexicon.tokens import read_parsed, read_tokens
+from spacy_dataless.lexicon.tokens import read_tokens
 from spacy_dataless.lexicon.words import classify_words
 
 

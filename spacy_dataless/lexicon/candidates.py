@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacy_dataless.lexicon.runs import Runs, count_each, positions
 from spacy_dataless.lexicon.seeds import Seed
-from spacy_dataless.lexicon.tokens import BREAK, Runs, Tokens, count_each, positions
+from spacy_dataless.lexicon.tokens import BREAK, Tokens
 from spacy_dataless.lexicon.words import COMMON, HYPHENS, NAME, OTHER, Words
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from spacy_dataless.lexicon.tokens import BREAK, Runs, extend_keys
+from spacy_dataless.lexicon.runs import Runs, extend_keys
+from spacy_dataless.lexicon.tokens import BREAK
 from spacy_dataless.lexicon.words import OTHER, Words
 from spacy_dataless.progress import track
 

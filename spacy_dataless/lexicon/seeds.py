@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.label_files import read_label_file
-from spacy_dataless.lexicon.tokens import Runs
+from spacy_dataless.lexicon.runs import Runs
 from spacy_dataless.lexicon.words import COMMON, Words
 
 Seeds = Mapping[str, str | Iterable[str]] | str | os.PathLike[str]

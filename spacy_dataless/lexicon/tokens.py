@@ -1,10 +1,8 @@
-"""A corpus as flat arrays of token numbers, and runs of them, so that numpy does all later work."""
+"""A corpus as flat arrays of token numbers, so that numpy does all later work."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, groupby
-from typing import cast
 
 import numpy as np
 from spacy.language import Language
@@ -12,72 +10,6 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.languages import blank_language
-from spacy_dataless.io.documents import Source, source_batches
-from spacy_dataless.progress import track
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-@dataclass(frozen=True)
-class Runs:
-    """Token ranges. Indexing selects some of them, as in numpy, and `+` joins two sets."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-
-    @classmethod
-    def where(cls, mask: np.ndarray) -> "Runs":
-        """The maximal runs of True in a mask that starts and ends with False."""
-        edges = positions(mask[1:] != mask[:-1])
-        return cls(edges[::2] + 1, edges[1::2] + 1)
-
-    @property
-    def lengths(self) -> np.ndarray:
-        return self.ends - self.starts
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Runs":
-        return Runs(self.starts[chosen], self.ends[chosen])
-
-    def __add__(self, other: "Runs") -> "Runs":
-        return Runs(np.append(self.starts, other.starts), np.append(self.ends, other.ends))
-
-    def keys(self, ids: np.ndarray) -> np.ndarray:
-        """A 64-bit hash of each run's words."""
-        keys = extend_keys(np.zeros(len(self), dtype=np.uint64), ids[self.starts])
-        offset = 1
-        longer = np.flatnonzero(self.lengths > offset)
-        while len(longer):
-            at = self.starts[longer] + offset
-            keys[longer] = extend_keys(keys[longer], ids[at])
-            longer = longer[self.ends[longer] > at + 1]
-            offset += 1
-        return keys
-
-
-def positions(mask: np.ndarray) -> np.ndarray:
-    """Where a mask over the tokens is True, in half the usual memory."""
-    return np.flatnonzero(mask).astype(np.int32)
-
-
-def extend_keys(keys: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """The keys of word sequences, each with one more word."""
-    mixed = ids.astype(np.uint64)
-    mixed += keys
-    mixed += np.uint64(1)
-    mixed *= _MULTIPLIER
-    mixed ^= mixed >> np.uint64(29)
-    return mixed
-
-
-def count_each(keys: np.ndarray) -> np.ndarray:
-    """For each key, how many of the keys are equal to it."""
-    _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[groups]
-
 
 BREAK = 0
 """The word that stands between texts and at line ends. No phrase or pattern crosses it."""
@@ -179,33 +111,3 @@ class _Coder(dict[str, bytes]):
         numbers = self.numbers
         codes = [2 * numbers.setdefault(word, len(numbers)) + space for word, space in tokens]
         return array("i", codes).tobytes()
-
-
-_PARSED_AT_ONCE = 100_000  # characters, which bounds the memory that a parser takes
-
-
-def read_parsed(source: Source, nlp: Language | None) -> tuple[Iterator[str | Doc], Language]:
-    """Also the pipeline: without `nlp`, a blank one in the Docs' language or in English."""
-    chosen = nlp or blank_language("en")
-    vocab = chosen.vocab
-    batches = source_batches([source] if isinstance(source, Doc) else source, ["text"], pairs=False)
-    items = chain.from_iterable(batch.documents(vocab) for batch in batches)
-    first = next(items, "")
-    if nlp is None and isinstance(first, Doc) and first.lang_ not in ("", "en"):
-        chosen = blank_language(first.lang_)
-    read = track(chain([first], items), "Reading", unit="texts")
-    if any("token.dep" in chosen.get_pipe_meta(name).assigns for name in chosen.pipe_names):
-        return _parse(read, chosen), chosen
-    return read, chosen
-
-
-def _parse(items: Iterable[str | Doc], nlp: Language) -> Iterator[Doc]:
-    """Parse what is not parsed yet, leaving the caller's Docs as they are."""
-    step = min(nlp.max_length, _PARSED_AT_ONCE)
-    for parsed, group in groupby(items, lambda x: isinstance(x, Doc) and x.has_annotation("DEP")):
-        if parsed:
-            yield from cast(Iterable[Doc], group)
-        else:
-            texts = map(str, group)
-            pieces = (text[at : at + step] for text in texts for at in range(0, len(text), step))
-            yield from nlp.pipe(pieces, batch_size=32)

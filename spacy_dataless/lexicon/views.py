@@ -7,7 +7,8 @@ import regex
 from spacy.tokens import Doc, Span
 
 from spacy_dataless.lexicon.candidates import find_names
-from spacy_dataless.lexicon.tokens import read_parsed, read_tokens
+from spacy_dataless.lexicon.parsing import read_parsed
+from spacy_dataless.lexicon.tokens import read_tokens
 from spacy_dataless.lexicon.words import classify_words
 
 

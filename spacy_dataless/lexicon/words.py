@@ -7,7 +7,8 @@ import numpy as np
 import regex
 from spacy.language import Language
 
-from spacy_dataless.lexicon.tokens import BREAK, Runs, Tokens
+from spacy_dataless.lexicon.runs import Runs
+from spacy_dataless.lexicon.tokens import BREAK, Tokens
 
 OTHER, COMMON, NAME = 0, 1, 2
 """Kinds of token and of phrase: stop words, numbers and marks; lower case; capitalised."""

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from spacy_dataless.insight.agreement import Names
-from spacy_dataless.insight.audit.draw import LabelColumns
+from spacy_dataless.insight.audit.indicators import LabelIndicators
 from spacy_dataless.insight.survey import Answers
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
@@ -84,7 +84,7 @@ class Learner:
         """For answers that a model without them contradicts: how firmly, to 1, and its labels."""
         found: dict[int, tuple[float, Names]] = {}
         task = self._trained.task
-        columns, leaves = LabelColumns(task.labels), np.isin(task.labels.names, task.class_names)
+        columns, leaves = LabelIndicators(task.labels), np.isin(task.labels.names, task.class_names)
         for fold in range(_FOLDS if len(examples) >= _FEWEST_TO_DOUBT else 0):
             held = dict(islice(examples.items(), fold, None, _FOLDS))
             rest = self._answered({key: own for key, own in examples.items() if key not in held})

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_dataless.insight.audit.draw import LabelColumns
+from spacy_dataless.insight.audit.indicators import LabelIndicators
 from spacy_dataless.teach.evaluation import Evaluation, Predicted
 from spacy_dataless.teach.learner import Examples
 
@@ -75,7 +75,10 @@ class LearningCurve:
         if not counts or (point := self.points.get(counts[-1])) is None:
             return None
         rows = [row for row in now.draw.rows if row.key in point.predicted]
-        columns, answers = LabelColumns(now.draw.classifier.labels), now.answer_count - counts[-1]
+        columns, answers = (
+            LabelIndicators(now.draw.classifier.labels),
+            now.answer_count - counts[-1],
+        )
         changed, gain = expected_gain(
             columns.matrix(point.predicted[row.key] for row in rows),
             columns.matrix(row.predicted for row in rows),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_dataless.answers.inquiry import IdentifiedCorpus
+from spacy_dataless.answers.identified_corpus import IdentifiedCorpus
 from spacy_dataless.answers.log import Item
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.audit.draw import priority_stream

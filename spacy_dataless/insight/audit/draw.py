@@ -7,7 +7,7 @@ does in the corpus.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain, takewhile
 from numbers import Integral
 from typing import NamedTuple
@@ -22,7 +22,6 @@ from spacy_dataless.insight.sampling import read_batches
 from spacy_dataless.insight.survey import Answers, exported_columns
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
-from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.example_hashes import CELL_CHARACTERS, text_hash
 
@@ -127,33 +126,3 @@ class Draw:
         ]
         self.rows.sort(key=lambda row: row.priority)
         del self.rows[self.size :]
-
-
-class LabelColumns:
-    """Answers as numbers, with a column for each label. Parents hold their children's documents."""
-
-    def __init__(self, labels: LabelSet) -> None:
-        positions = {name: position for position, name in enumerate(labels.names)}
-        self._lineages = {
-            label.name: [positions[each.name] for each in labels.lineage(label)]
-            for label in labels.by_path.values()
-        }
-        self._none = () if labels.fallback is None else (labels.fallback,)
-
-    def of(self, names: Names) -> list[int]:
-        return list({column for name in names or self._none for column in self._lineages[name]})
-
-    def matrix(self, answers: Iterable[Names | None]) -> np.ndarray:
-        """Documents x labels. A pass has none."""
-        answers = list(answers)
-        found = np.zeros((len(answers), len(self._lineages)), bool)
-        for row, names in enumerate(answers):
-            if names is not None:
-                found[row, self.of(names)] = True
-        return found
-
-    def totals(self, counts: Mapping[Names, int]) -> np.ndarray:
-        found = np.zeros(len(self._lineages), np.int64)
-        for names, count in counts.items():
-            found[self.of(names)] += count
-        return found

@@ -8,7 +8,8 @@ import numpy as np
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.agreement import Names
 from spacy_dataless.insight.audit.acceptance import Acceptance, ScoredSample
-from spacy_dataless.insight.audit.draw import Draw, LabelColumns
+from spacy_dataless.insight.audit.draw import Draw
+from spacy_dataless.insight.audit.indicators import LabelIndicators
 from spacy_dataless.insight.audit.intervals import CONFIDENCE, Estimate, as_estimates, proportions
 from spacy_dataless.insight.audit.shares import ShareSample
 from spacy_dataless.insight.rendering import excerpt
@@ -35,7 +36,7 @@ class Audit:
         self.documents = draw.population + self.learned
         self._outline = labels.names, self.documents + self.blank, draw.sizes.tolist()
 
-        columns = LabelColumns(labels)
+        columns = LabelIndicators(labels)
         truth, given = columns.matrix(answers), columns.matrix(row.predicted for row in rows)
         fraction = len(rows) / draw.population
         self._columns, self._truth, self._is_answered = columns, truth, answered
@@ -155,7 +156,7 @@ class Audit:
         hits, misses, passes = (own.sum(keepdims=True) for own in kinds)
         return proportions(hits, misses, passes, passes, self._fraction)[0]
 
-    def _shares(self, draw: Draw, columns: LabelColumns, sample: ShareSample) -> list[Estimate]:
+    def _shares(self, draw: Draw, columns: LabelIndicators, sample: ShareSample) -> list[Estimate]:
         labels = draw.classifier.labels
         leaf_names = {*labels.class_names, labels.fallback}
         leaves = np.array([name in leaf_names for name in labels.names])

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from spacy_dataless.answers.asking import ask
+from spacy_dataless.answers.asking import DEFAULT_BUDGET, ask
+from spacy_dataless.answers.base import Oracle
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog
-from spacy_dataless.answers.oracles import Oracle
 from spacy_dataless.insight.audit.draw import Draw
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.audit.sheet import AUDIT_ID, Recorded, audit_id, sheet_rows, valid_names
@@ -13,8 +13,6 @@ from spacy_dataless.io.documents import Source
 from spacy_dataless.io.gold import AUDIT
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.models.classifier import Classifier
-
-DEFAULT_BUDGET = 100
 
 
 def ask_oracle(

@@ -75,7 +75,7 @@ class Site(ThreadingHTTPServer):
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr("spacy_dataless.building.downloading.PAUSE_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Site(tmp_path) as server:
         server.first = server.publish("20240101", OLD)

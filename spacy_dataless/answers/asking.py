@@ -30,7 +30,7 @@ def ask(
         log.require_writable()
     for texts in [texts for texts in waiting if texts in unread]:
         with suppress(DatalessError):  # The label set may have been corrected since.
-            answer = choices.read(unread[texts]["reply"], waiting[texts].place)
+            answer = choices.read(unread[texts]["reply"], waiting[texts].place, purpose == AUDIT)
             known[texts] = log.append(waiting.pop(texts), answer, unread[texts]["oracle"], purpose)
     new = list(waiting.values())
     with progress_bar("Asking", unit="texts", total=len(new)) as bar:
@@ -57,7 +57,7 @@ def _ask_batch(
             count += 1
             item = items[position]
             try:
-                answer = choices.read(reply, item.place)
+                answer = choices.read(reply, item.place, purpose == AUDIT)
             except DatalessError as error:
                 problems.append(str(error))
                 keep_unread(item, "not a valid answer", reply=reply)

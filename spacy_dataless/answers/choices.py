@@ -40,19 +40,23 @@ class Choices:
         """Whether a text can have none of the classes."""
         return self.mode.for_labels(self.labels).may_reject
 
-    def read(self, reply: Any, place: str) -> Answer | None:
-        """A reply with its labels as the label set spells them. None passes."""
+    def read(self, reply: Any, place: str, for_audit: bool = False) -> Answer | None:
+        """A reply with its labels as the label set spells them. None passes.
+
+        For an audit, "none fits" is an answer even if the model must give a label, which is then
+        wrong; and scores that tie name no label to judge the model by.
+        """
         if hasattr(reply, "tolist") and not hasattr(reply, "items"):
             reply = reply.tolist()
         if isinstance(reply, Mapping):
-            return self._from_scores(reply, place) if reply else None
+            return self._from_scores(reply, place, for_audit) if reply else None
         several = isinstance(reply, list | tuple | set | frozenset)
         items = reply if several else [reply]
         if not all(isinstance(item, str | Real | None) for item in items):
             raise DatalessError(f"{place}: the oracle gave {reply!r:.80}. {_FORMS}")
         names = list(filter(None, map(label_name, items)))
         if not names:
-            return Answer(()) if several and self.may_be_none else None
+            return Answer(()) if several and (self.may_be_none or for_audit) else None
         return self._from_names({self.labels.resolve(name, place) for name in names}, place)
 
     def _from_names(self, given: set[str], place: str) -> Answer:
@@ -69,7 +73,7 @@ class Choices:
             )
         return Answer(tuple(label.name for label in chosen) or tuple(given))
 
-    def _from_scores(self, reply: Mapping[Any, Any], place: str) -> Answer | None:
+    def _from_scores(self, reply: Mapping[Any, Any], place: str, for_audit: bool) -> Answer | None:
         given = {}
         for name, score in reply.items():
             score = score.tolist() if hasattr(score, "tolist") else score
@@ -86,4 +90,5 @@ class Choices:
         best = max(scores, key=scores.__getitem__)
         if self.may_be_none and scores[best] < 1 - sum(scores.values()):
             return Answer((), scores)
-        return Answer((best,), scores) if scores[best] else None
+        is_undecided = for_audit and list(scores.values()).count(scores[best]) > 1
+        return Answer((best,), scores) if scores[best] and not is_undecided else None

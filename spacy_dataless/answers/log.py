@@ -175,10 +175,10 @@ def _is_torn(last: bytes) -> bool:
     written = last.rstrip(b"\0")  # After a power cut, a file can end in zeros.
     if not last or not _ROW_START.startswith(written[: len(_ROW_START)]):
         return False
-    if last.rstrip().endswith(b"}"):
-        try:
-            msgspec.json.decode(last)
-        except ValueError as error:
-            return "truncated" in str(error)  # Any other fault is the user's own edit.
-        return False
-    return True
+    try:
+        msgspec.json.decode(written)
+    except ValueError as error:
+        # A row that was closed and is still invalid is the user's own edit.
+        was_closed = written.rstrip().endswith(b"}") or "trailing characters" in str(error)
+        return "truncated" in str(error) or not was_closed
+    return written != last

@@ -7,6 +7,7 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import Pipe
 
 from spacy_dataless.answers.base import Oracle
 from spacy_dataless.answers.chat import ChatOracle
@@ -67,7 +68,7 @@ def as_oracle(given: OracleLike) -> Oracle:
         return PipelineOracle(given)
     if getattr(given, "task", None) == TASK:
         return ZeroShotOracle(given)
-    if callable(given):
+    if callable(given) and not isinstance(given, Pipe):
         return FunctionOracle(given)
     raise DatalessError(
         f"The oracle is a {type(given).__name__}. Give a function from a list of texts to a list "

@@ -36,6 +36,7 @@ def _parse(items: Iterable[str | Doc], nlp: Language) -> Iterator[Doc]:
         if parsed:
             yield from cast(Iterable[Doc], group)
         else:
-            texts = map(str, group)
+            # spaCy cannot hold a lone surrogate.
+            texts = (str(item).encode(errors="replace").decode() for item in group)
             pieces = (text[at : at + step] for text in texts for at in range(0, len(text), step))
             yield from nlp.pipe(pieces, batch_size=32)

@@ -96,7 +96,7 @@ class EditableAnswers:
         if said is None:
             entry = entry.with_answer(None)
         else:
-            entry = _expressed(entry, said, choices.read(list(said), "The answer"))
+            entry = _expressed(entry, said, choices.read(said, "The answer", question.is_audit))
         if earlier is None:
             self._log.add(entry)
             self._ids.append(question)
@@ -162,8 +162,6 @@ def said_in(entry: Entry) -> Names | None:
 
 def _expressed(entry: Entry, said: Sequence[str], answer: Answer | None) -> Entry:
     """What the label fields cannot hold stays in `reply`, for labels that can."""
-    if answer is None and entry.purpose == AUDIT:
-        answer = Answer(())  # No label fits, so a model that must give one is wrong.
     if answer is None or len(answer.labels) < len(set(said)):
         return entry.with_answer(answer, reply=list(said))
     return entry.with_answer(answer)
@@ -176,7 +174,7 @@ def _refitted(entry: Entry, choices: Choices, renamed: Mapping[str, str]) -> Ent
     notes = {"recheck": True} if entry.row.get("recheck") else {}
     try:
         known = said if choices.exclusive else filter(choices.labels.find, said)
-        answer = choices.read(list(known), entry.place)
+        answer = choices.read(list(known), entry.place, entry.purpose == AUDIT)
     except DatalessError:
         return entry.with_answer(None, error=_UNFIT, reply=list(said))
     scores = None if entry.answer is None else entry.answer.scores

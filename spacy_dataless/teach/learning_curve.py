@@ -75,6 +75,8 @@ class LearningCurve:
         if not counts or (point := self.points.get(counts[-1])) is None:
             return None
         rows = [row for row in now.draw.rows if row.key in point.predicted]
+        if not rows:
+            return None
         columns, answers = (
             LabelIndicators(now.draw.classifier.labels),
             now.answer_count - counts[-1],

@@ -43,15 +43,16 @@ class Texts:
         self.keys = [text_hash([text]) for text in self.texts]
         self.first_positions: dict[int, int] = {}
         for position, key in enumerate(self.keys):
-            self.first_positions.setdefault(key, position)
-        self.first_positions.pop(text_hash([""]), None)
+            if self.texts[position].strip():
+                self.first_positions.setdefault(key, position)
         if not self.first_positions:
             raise DatalessError("The corpus is empty. Give one with texts in it.")
         self.reserved: dict[int, int] = {}  # In the order drawn, with the position of each.
         self.reserved_rows = 0  # With copies.
         wanted = min(RULE.most, int(np.ceil(RULE.share * len(self.first_positions))))
         for position in priority_stream(AUDIT_SEED).random_raw(len(self.keys)).argsort().tolist():
-            if (key := self.keys[position]) in self.first_positions:
+            if self.texts[position].strip():
+                key = self.keys[position]
                 if len(self.reserved) == wanted and key not in self.reserved:
                     break
                 self.reserved.setdefault(key, position)

@@ -141,9 +141,22 @@ def test_a_file_cut_at_any_byte_is_resumed(path):
         assert path.read_bytes().strip() == whole.strip()
 
 
-def test_a_slip_in_editing_the_last_line_is_not_dropped(path):
+@pytest.mark.parametrize("end", [b'"scores":{"Tea":0.', b'"id":-', b'"text":"a"}\0\0'])
+def test_a_row_cut_within_a_number_or_ending_in_zeros_is_dropped(path, end):
     answers(path, all_tea)
-    edited = path.read_text().strip().replace('"Tea","text":"three"', 'Bread,"text":"three"')
+    whole = path.read_bytes()
+    path.write_bytes(whole + b'{"oracle":"x",' + end)
+    with pytest.warns(DatalessWarning, match="cut short"):
+        answers(path, never)
+    assert path.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"Tea","text":"three"', 'Bread,"text":"three"'), ('"three"}', '"three"},')]
+)
+def test_a_slip_in_editing_the_last_line_is_not_dropped(path, old, new):
+    answers(path, all_tea)
+    edited = path.read_text().strip().replace(old, new)
     path.write_text(edited)
     with pytest.raises(DatalessError, match="line 3: not a valid JSON row"):
         answers(path, never)

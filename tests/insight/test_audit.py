@@ -323,3 +323,25 @@ def test_commands(run, tmp_path):
     report = ("report", "texts.jsonl", *WORDS, "--output", "page.html", "--audit", "answers.jsonl")
     assert run(*report).exit_code == 0
     assert f"<b>{by_hand['accuracy']['estimate']:.1%}</b>" in (tmp_path / "page.html").read_text()
+
+
+def test_an_oracle_that_finds_no_label_fitting_counts_against_the_model(model, tmp_path):
+    texts, file = ["rocket 1 _R", "rocket 2 _", "soup 3 _S", "soup 4 _"], tmp_path / "a.jsonl"
+    result = audit(texts, model, oracle=Knowing(), answers=file)
+    assert (result.accuracy, result.passed) == (exact(0.5), 0)
+    assert audit(texts, model, answers=file).accuracy == exact(0.5)
+
+
+def test_an_oracle_whose_best_scores_tie_passes(model):
+    scores = {"rocket": (0.9, 0.1), "soup": (0.2, 0.8), "soup or not": (0.5, 0.5)}
+
+    def oracle(texts):
+        return [dict(zip(("rocket", "soup"), scores[text], strict=True)) for text in texts]
+
+    result = audit(list(scores), model, oracle=oracle)
+    assert (result.answered, result.passed, result.accuracy.estimate) == (2, 1, 1)
+
+
+def test_a_component_is_no_oracle(model):
+    with pytest.raises(DatalessError, match="a spaCy pipeline that sets"):
+        audit(TEXTS, model, oracle=model)

@@ -118,3 +118,11 @@ def test_no_input_is_overwritten(run, output, tmp_path):
     assert f"change the input, {seeds}" in run(corpus=corpus, seeds=seeds, to=seeds).output
     assert "the output too" in run("--contexts", output).output
     assert (corpus.read_text(), seeds.read_text()) == ("We fly to Peru.", "place: Peru")
+
+
+def test_half_an_emoji_does_not_stop_a_parser():
+    parser = spacy.blank("en")
+    parser.add_pipe("verb_object_parser")
+    texts = [f"We serve \ud83d {dish}." for dish in ("rice", "soup", "stew")]
+    learned = bootstrap_lexicon(texts, {"dish": ["rice", "soup"]}, nlp=parser)
+    assert learned.learned("dish") == ["stew"]

@@ -317,3 +317,25 @@ def test_labels_that_are_mere_codes_are_learned_from_answers(start):
     assert teaching.background.notices
     teaching.answer(60)
     assert standing(teaching.fit().session, teaching.background)["accuracy"].estimate > 0.75
+
+
+def test_a_text_of_apostrophes_does_not_hold_the_audit_up(start):
+    truth = {"'" * count: None for count in range(40)} | tickets(45)
+    teaching = start(truth=truth).fit()
+    teaching.answer(99, audit_only=True)
+    draw = teaching.session.evaluation.draw
+    assert len(draw.answered(teaching.session.answers.audited())) == len(draw.rows)
+
+
+def test_answers_can_be_corrected_after_an_oracle_has_answered_every_text(start, tmp_path):
+    truth = tickets(70)
+    rows = ({"oracle": "o", "label": "billing", "text": text} for text in truth)
+    (tmp_path / "model.answers.jsonl").write_text("".join(json.dumps(r) + "\n" for r in rows))
+    teaching = start(truth=truth).fit()
+    session = teaching.session
+    assert teaching.question() is None
+    assert standing(session, teaching.background)["accuracy"] is None
+    session.answer(next(iter(session.answers.entries)), ("delivery",), correcting=True)
+    assert finish(session)["accuracy"] is None
+    taught = spacy.load(tmp_path / "model").pipeline[0][1].classifier.examples
+    assert taught.find([list(truth)[:2]]) == {0: ("delivery",), 1: ("billing",)}

@@ -65,12 +65,7 @@ class Draw:
         self._bits = priority_stream(self.seed)
         for batch in read_batches(corpus, classifier.tables, "Classifying"):
             self._add(batch)
-        if self.taught and not self.rows:
-            raise DatalessError(
-                "The model learned from every document of the corpus, so none can test it. "
-                "Audit it on texts that were not among its examples."
-            )
-        if not self.rows:
+        if not (self.rows or self.taught):
             raise DatalessError("The corpus is empty. Give one with texts in it.")
 
     @property

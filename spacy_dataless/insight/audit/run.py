@@ -6,6 +6,7 @@ from spacy_dataless.answers.asking import DEFAULT_BUDGET, ask
 from spacy_dataless.answers.base import Oracle
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.log import AnswerLog
+from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.audit.draw import Draw
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.audit.sheet import AUDIT_ID, Recorded, audit_id, sheet_rows, valid_names
@@ -25,7 +26,7 @@ def ask_oracle(
     precision: float,
 ) -> Audit:
     log, choices = AnswerLog(answers, list(classifier.tables)), _choices(classifier)
-    draw = Draw(classifier, corpus, DEFAULT_BUDGET if budget is None else budget, seed or 0)
+    draw = _draw(classifier, corpus, DEFAULT_BUDGET if budget is None else budget, seed or 0)
     rows = draw.distinct()
     items = [
         row.item._replace(extra={AUDIT_ID: audit_id(draw.seed, draw.size, key)})
@@ -42,7 +43,7 @@ def read_answers(
     classifier: Classifier, corpus: Source, answers: str | Path, precision: float
 ) -> Audit:
     recorded = Recorded.read(answers)
-    draw = Draw(classifier, corpus, recorded.size, recorded.seed)
+    draw = _draw(classifier, corpus, recorded.size, recorded.seed)
     return Audit(draw, recorded.answers(draw, _choices(classifier)), precision)
 
 
@@ -61,9 +62,19 @@ def write_sheet(
         budget = DEFAULT_BUDGET if earlier is None else earlier.size
     if seed is None:
         seed = 0 if earlier is None else earlier.seed
-    rows = sheet_rows(Draw(classifier, corpus, budget, seed), earlier)
+    rows = sheet_rows(_draw(classifier, corpus, budget, seed), earlier)
     write_rows(path, rows, force)
     return sum(not (row.get("label") or row.get("labels")) for row in rows)
+
+
+def _draw(classifier: Classifier, corpus: Source, size: int, seed: int) -> Draw:
+    draw = Draw(classifier, corpus, size, seed)
+    if not draw.rows:
+        raise DatalessError(
+            "The model learned from every document of the corpus, so none can test it. "
+            "Audit it on texts that were not among its examples."
+        )
+    return draw
 
 
 def _choices(classifier: Classifier) -> Choices:

@@ -104,9 +104,7 @@ class Recorded:
 
 def valid_names(names: Names | None, choices: Choices, place: str) -> Names | None:
     """An answer as the label set spells it. It may have been typed, or given for other labels."""
-    if not names:  # "None fits" is an answer, even if the model always gives a label.
-        return names
-    answer = choices.read(list(names), place)
+    answer = choices.read(names, place, for_audit=True)
     return None if answer is None else answer.labels
 
 

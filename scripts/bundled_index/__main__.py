@@ -1,7 +1,7 @@
 """python -m scripts.bundled_index SOURCES WORK OUTPUT
 
-It needs the extras `encoder` and `bundled`. The models' outputs are kept in WORK, so a stopped
-build resumes.
+It needs the extras `bundled`, `encoder` and `wikipedia`. It downloads whatever SOURCES lacks, and
+keeps the models' outputs in WORK, so a stopped build resumes.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 
-from scripts.bundled_index import sources, teachers
+from scripts.bundled_index import fetching, sources, teachers
 from spacy_dataless.building import build, passages
 from spacy_dataless.building.articles import article_shards
 from spacy_dataless.building.collection import Collection, ShardSettings, count_shard
@@ -29,6 +29,7 @@ SCORED_FOR_TONE = 30_000
 def main(folder: Path, work: Path, output: Path) -> None:
     destination = build.checked_output(output, [folder, work], force=False)
     work.mkdir(parents=True, exist_ok=True)
+    fetching.fetch_missing(folder)
     articles, everyday = sources.read_articles(folder), list(sources.everyday_passages(folder))
     lines = [text for text, _ in everyday]
     concepts = work / "concepts.jsonl"

@@ -12,6 +12,7 @@ from xopen import xopen
 from spacy_dataless.building import passages
 from spacy_dataless.building.pages import Article
 
+ARTICLES, VITAL_TITLES = "wikipedia/en*/*.jsonl*", "wikipedia/vital-titles*"
 CONCEPTS = 45_000
 MOST_LINES = 100_000  # Of each everyday source.
 LONGEST_LINE = 30  # In words.
@@ -24,10 +25,15 @@ _WORD = re.compile(r"\w+")
 
 def read_articles(folder: Path) -> list[Article]:
     articles = []
-    for path in sorted(folder.glob("wikipedia/en*/*.jsonl*")):
+    for path in sorted(folder.glob(ARTICLES)):
         with xopen(path, "rb") as file:
             articles += [Article(row["title"], row["text"]) for row in map(json.loads, file)]
     return articles
+
+
+def vital_titles(folder: Path) -> frozenset[str]:
+    with xopen(min(folder.glob(VITAL_TITLES)), encoding="utf-8") as file:
+        return frozenset(file.read().splitlines())
 
 
 def everyday_passages(folder: Path) -> Iterator[tuple[str, bool]]:
@@ -47,8 +53,7 @@ def choose_concepts(
     folder: Path, articles: Sequence[Article], everyday: Sequence[str]
 ) -> list[Article]:
     """The vital articles, and then those whose titles other texts mention most."""
-    with xopen(min(folder.glob("wikipedia/vital-titles*")), encoding="utf-8") as file:
-        vital = set(file.read().splitlines())
+    vital = vital_titles(folder)
     texts: dict[str, str] = {}
     for title, text, _ in articles:  # A newer lead joins the older text.
         texts[title] = f"{text}\n{texts.get(title, '')}"

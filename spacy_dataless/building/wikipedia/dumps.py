@@ -3,7 +3,7 @@
 import bz2
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -26,6 +26,8 @@ class Dump:
     namespaces: frozenset[str]
     hidden_namespaces: frozenset[str]
     """Those whose links show no text."""
+    titles: frozenset[str] | None = None
+    """If given, the only pages to read."""
 
     @classmethod
     def from_header(cls, path: Path, header: bytes) -> "Dump":
@@ -55,6 +57,8 @@ class Dump:
         for page in _parse(self.path, b"<pages>%b</pages>" % xml):
             title, revisions = page.findtext("title"), page.findall("revision")
             if not title or not revisions or not self._is_main_namespace(page, title):
+                continue
+            if self.titles is not None and title not in self.titles:
                 continue
             wikitext = revisions[-1].findtext("text") or ""
             if target := _redirect_target(page, wikitext):
@@ -173,8 +177,8 @@ def read_header(path: Path) -> Dump:
     return Dump.from_header(path, next(_blocks(path), b"").partition(b"<page>")[0])
 
 
-def dump_shards(path: Path) -> Iterator[ArticleShard]:
-    dump = read_header(path)
+def dump_shards(path: Path, titles: frozenset[str] | None = None) -> Iterator[ArticleShard]:
+    dump = replace(read_header(path), titles=titles)
     import_extra("mwparserfromhell", extra="wikipedia", purpose="Reading a MediaWiki dump")
     if _is_multistream(path):
         _check_ending(path)

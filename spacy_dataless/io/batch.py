@@ -42,7 +42,8 @@ class Batch:
         rows: list[Row], where: str, positions: Sequence[int | str], text_column: str = "text"
     ) -> "Batch":
         batch = Batch(where, positions, text_column)
-        batch._take(rows, text_column)
+        batch.rows = rows
+        batch.take_texts(text_column)
         return batch
 
     def __len__(self) -> int:
@@ -149,10 +150,6 @@ class Batch:
         self.text_column, self.texts = column, self.field(column)
         if set(map(type, self.texts)) != {str}:
             self.texts = self.column_texts(column)
-
-    def _take(self, rows: list[Row], text_column: str) -> None:
-        self.rows = rows
-        self.take_texts(text_column)
 
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

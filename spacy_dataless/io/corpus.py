@@ -25,8 +25,6 @@ from spacy_dataless.io.folders import data_files, holds_rows, read_file_in, read
 from spacy_dataless.io.formats import read_file
 from spacy_dataless.io.tables import is_table, read_table
 
-__all__ = ["Batch", "Corpus"]
-
 _MOST_NOTES = 8
 _PEEKED_CHARACTERS, _ROW_CHARACTERS = 8_000_000, 100  # A row takes memory beyond its text.
 _log = logging.getLogger(__name__)

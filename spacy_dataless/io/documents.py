@@ -32,7 +32,8 @@ class _ObjectBatch(Batch):
     def __init__(self, items: list[tuple[Any, Row]], noun: str, first: int) -> None:
         super().__init__(f"{noun} ", range(first, first + len(items)), TEXT)
         self._items = [item for item, _ in items]
-        self._take([row for _, row in items], TEXT)
+        self.rows = [row for _, row in items]
+        self.take_texts(TEXT)
 
     def documents(self, vocab: Vocab) -> list[str | Doc]:
         pairs = zip(self._items, self.texts, strict=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row, numbered_batches
 from spacy_dataless.io.columns import NoTextColumn, choose_text_column, same_name
-from spacy_dataless.io.csv_rows import read_csv
-from spacy_dataless.io.json_rows import read_json_lines, read_json_values
+from spacy_dataless.io.csv_input import read_csv
+from spacy_dataless.io.json_input import read_json_lines, read_json_values
 from spacy_dataless.io.lines import fasttext_row, is_fasttext, looks_like_table, read_text_lines
 from spacy_dataless.io.mail import MAIL_COLUMNS, mail_kind, mail_rows
 from spacy_dataless.io.parquet import read_parquet
@@ -73,7 +73,7 @@ def _reader(
         return "fastText", read_text_lines(read_lines(as_utf8(blocks, name), name), name, True)
     kind, blocks = _detect(start, blocks, named, name, wanted)
     if kind == ".spacy":
-        from spacy_dataless.io.docbin import read_docbin
+        from spacy_dataless.io.docbin_input import read_docbin
 
         return "DocBin", read_docbin(b"".join(blocks), name, wanted)
     if kind == ".parquet":

@@ -16,20 +16,10 @@ from spacy_dataless.io.annotations import (
 )
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.columns import is_id
-from spacy_dataless.io.label_cells import IsLabel, Names, cell_names, is_list_cell, label_name
+from spacy_dataless.io.label_cells import IsLabel, Names, cell_names, is_list_cell
 from spacy_dataless.io.values import as_scores, to_cell
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
-
-__all__ = [
-    "AUDIT",
-    "GOLD_THRESHOLD",
-    "comparable",
-    "gold_cats",
-    "gold_labels",
-    "label_name",
-    "oracle_scores",
-]
 
 GOLD_THRESHOLD = 0.5
 AUDIT = "audit"  # The `purpose` of a row that is held out from training.

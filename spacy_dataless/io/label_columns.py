@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_dataless.io.columns import listed, same_name
+from spacy_dataless.io.headers import MOST_TITLE_ROWS
 from spacy_dataless.io.label_syntax import LabelSyntaxError
 
 Table = Sequence[Sequence[str]]
@@ -34,7 +35,6 @@ _SUBLEVEL = re.compile(r"((?:sub ?)+)(?:category|topic|class|type|theme|intent)(
 _PLAIN_HEADING = re.compile(
     r"(labels?|category|class|topic)([ _]name)?|categories|classes|topics|name|code", re.IGNORECASE
 )
-_MOST_TITLE_ROWS = 10
 _SETTLE = "(--labels-name and the like, or name= for read_label_file)"
 
 
@@ -82,7 +82,7 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
     """The header's position; None for a table without one. A doubtful first row is refused."""
     if columns.given and all(map(str.isdecimal, columns.given)):
         return None
-    head = rows[:_MOST_TITLE_ROWS]
+    head = rows[:MOST_TITLE_ROWS]
     if columns.given:
         for at, row in enumerate(head):
             if all(any(same_name(cell, name) for cell in row) for name in columns.given):

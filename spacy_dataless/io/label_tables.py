@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spacy_dataless.io.csv_rows import csv_reader
+from spacy_dataless.io.csv_input import csv_reader
 from spacy_dataless.io.label_columns import (
     LabelColumns,
     Roles,

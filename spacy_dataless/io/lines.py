@@ -7,7 +7,7 @@ from itertools import islice
 
 from spacy_dataless.io.batch import Batch, Row, filled_lines
 from spacy_dataless.io.columns import same_name
-from spacy_dataless.io.csv_rows import csv_reader
+from spacy_dataless.io.csv_input import csv_reader
 
 _LABEL = re.compile(r"(?:^|\s+)__label__(\S+)")
 _FASTTEXT_START = re.compile(rb'(\xef\xbb\xbf)?\s*([^\n"{]*[ \t])?__label__\S')

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,17 +15,17 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.csv_rows import csv_parts, format_csv, format_table
-from spacy_dataless.io.json_rows import format_json_lines
-from spacy_dataless.io.results import ADDED_FIELDS, Ids, optional_fields
+from spacy_dataless.io.earlier_output import is_classified_copy
+from spacy_dataless.io.results import ADDED_FIELDS, Ids, format_json_lines, optional_fields
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
-from spacy_dataless.io.values import as_scores, to_cell, to_json, unescape_formulas
+from spacy_dataless.io.values import as_scores, to_cell, to_json
 from spacy_dataless.models.decision import Predictions
 from spacy_dataless.storage.atomic import refuse_folder
 from spacy_dataless.storage.outputs import check_file
 
 if TYPE_CHECKING:
-    from spacy_dataless.io.docbin import Tokenizer
+    from spacy_dataless.io.docbin_output import Tokenizer
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson")
@@ -98,7 +97,7 @@ def open_output(
     kind = _kind(path, (*_JSON_LINES, *_SEPARATORS, ".spacy"))
     with create(path, force, partial(is_classified_copy, corpus)) as stream:
         if kind == ".spacy":
-            from spacy_dataless.io.docbin import doc_parts, format_docs
+            from spacy_dataless.io.docbin_output import doc_parts, format_docs
 
             with doc_parts(stream, tokenizer) as put_docs:
                 yield Output(Format(format_docs, overwrite_fields), put_docs)
@@ -206,37 +205,3 @@ def holds(place: Path, path: Path) -> bool:
     return path.resolve().is_relative_to(place.resolve()) or (
         path.exists() and place.exists() and path.samefile(place)
     )
-
-
-def is_classified_copy(corpus: Corpus, path: Path) -> bool:
-    """Whether the file is the corpus, row for row, with nothing added but a model's answers."""
-    if not corpus.repeatable or ending(path) == ".spacy":  # Docs hold more than their rows show.
-        return False
-    try:
-        pairs = zip_longest(
-            _cells(Corpus(path, text_column="prediction", quiet=True)), _cells(corpus)
-        )
-        return all(
-            row is not None and source is not None and _is_classified(row, source)
-            for row, source in pairs
-        )
-    except DatalessError:
-        return False
-
-
-def _cells(corpus: Corpus) -> Iterator[dict[str, str]]:
-    for batch in corpus.batches():
-        columns = batch.cells()
-        for cells in zip(*map(unescape_formulas, columns.values()), strict=True):
-            yield {name: cell for name, cell in zip(columns, cells, strict=True) if cell}
-
-
-def _is_classified(row: dict[str, str], source: dict[str, str]) -> bool:
-    scores = as_scores(row.get("cats"))
-    if not scores or any(name not in ADDED_FIELDS for name, _ in row.items() ^ source.items()):
-        return False
-    values = set(scores.values())
-    if "prediction" not in row:
-        return len(values) == 1
-    # A score of just 0 or 1 may have been typed.
-    return not values & {0, 1, None} and scores.get(row["prediction"]) == max(values)

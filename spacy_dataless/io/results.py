@@ -1,4 +1,4 @@
-"""The fields that a classified row gains."""
+"""The fields that a classified row gains, and their spelling in JSON."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -60,3 +60,21 @@ def cats_objects(
         if kept is not None:
             cells.insert(0, map(spelled.__getitem__, kept[start : start + step].ravel().tolist()))
         yield from map(template.__mod__, zip(*cells * width, strict=True))
+
+
+def format_json_lines(batch: Batch, predictions: Predictions, ids: Ids) -> bytes:
+    columns = answer_columns(predictions, ids)
+    answers = list(zip(*columns.values(), strict=True))
+    spelled = {own: to_json(dict(zip(columns, own, strict=True)))[1:-1] for own in set(answers)}
+    rows = zip(
+        batch.json_objects(without=replaced_fields(batch, predictions, ids)),
+        answers,
+        cats_objects(predictions),
+        strict=True,
+    )
+    return b"".join(
+        [
+            b'%b%b%b,"cats":%b}\n' % (row[:-1], b"," if b'"' in row else b"", spelled[answer], cats)
+            for row, answer, cats in rows
+        ]
+    )

@@ -4,21 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import datetime, time
+from functools import partial
 from io import BytesIO
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from spacy_dataless.errors import DatalessError, import_extra
 from spacy_dataless.io.batch import Batch, numbered_batches
-from spacy_dataless.io.columns import (
-    SAMPLE_ROWS,
-    NoTextColumn,
-    is_prose,
-    likely_header,
-    name_columns,
-    named_header,
-    subheaders,
-)
+from spacy_dataless.io.columns import SAMPLE_ROWS, NoTextColumn, is_prose
+from spacy_dataless.io.headers import likely_header, name_columns, named_header, subheaders
 from spacy_dataless.io.streams import damaged
 
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
@@ -40,8 +34,13 @@ def read_sheets(data: bytes, name: str) -> dict[str, Sheet]:
     try:
         if not sparse:
             book = library.CalamineWorkbook.from_filelike(BytesIO(data))
+            # Only releases for Python 3.11 and later have this option, and they warn without it.
+            options = (
+                {"load_merged_cells": False} if hasattr(library, "MergedCellsNotLoaded") else {}
+            )
+            sheet = partial(book.get_sheet_by_name, **options)
             return {
-                own.name: _sheet(book.get_sheet_by_name(own.name).to_python(skip_empty_area=False))
+                own.name: _sheet(sheet(own.name).to_python(skip_empty_area=False))
                 for own in book.sheets_metadata
                 if own.visible == library.SheetVisibleEnum.Visible
             }

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.corpus import Batch
+from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.gold import gold_labels
 
 

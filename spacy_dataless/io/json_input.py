@@ -12,11 +12,9 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row, filled_lines, in_batches
 from spacy_dataless.io.columns import SAMPLE_ROWS, choose_text_column
 from spacy_dataless.io.nested import value_at
-from spacy_dataless.io.results import Ids, answer_columns, cats_objects, replaced_fields
 from spacy_dataless.io.streams import check_row_size, undecodable
 from spacy_dataless.io.values import from_json, from_json_verbatim, to_json
 from spacy_dataless.io.wrappers import keyed_rows, wrapped_list
-from spacy_dataless.models.decision import Predictions
 
 NumberedLines = tuple[Sequence[int], list[bytes]]
 Parsed = tuple[Sequence[int], list[bytes], list[Row]]
@@ -31,8 +29,8 @@ class JsonBatch(Batch):
         self, lines: list[bytes], rows: list[Row], where: str, numbers: Sequence[int], column: str
     ) -> None:
         super().__init__(where, numbers, column)
-        self._lines = lines
-        self._take(rows, column)
+        self._lines, self.rows = lines, rows
+        self.take_texts(column)
 
     def __getstate__(self) -> dict[str, Any]:
         # Parsing the lines again is quicker than pickling the rows.
@@ -185,21 +183,3 @@ def _at_least(texts: Iterator[str], length: int) -> str:
         if length < 0:
             break
     return "".join(parts)
-
-
-def format_json_lines(batch: Batch, predictions: Predictions, ids: Ids) -> bytes:
-    columns = answer_columns(predictions, ids)
-    answers = list(zip(*columns.values(), strict=True))
-    spelled = {own: to_json(dict(zip(columns, own, strict=True)))[1:-1] for own in set(answers)}
-    rows = zip(
-        batch.json_objects(without=replaced_fields(batch, predictions, ids)),
-        answers,
-        cats_objects(predictions),
-        strict=True,
-    )
-    return b"".join(
-        [
-            b'%b%b%b,"cats":%b}\n' % (row[:-1], b"," if b'"' in row else b"", spelled[answer], cats)
-            for row, answer, cats in rows
-        ]
-    )

@@ -1,0 +1,193 @@
+"""Reading CSV and TSV. A cell stays the string that it was."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import chain, compress, islice
+from typing import Any, NamedTuple
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.grouping import grouped
+from spacy_dataless.io.batch import MAX_CHARACTERS, MAX_ROWS, Batch, Row
+from spacy_dataless.io.columns import SAMPLE_ROWS, same_name
+from spacy_dataless.io.headers import (
+    fit,
+    is_comment,
+    likely_header,
+    name_columns,
+    named_header,
+    subheaders,
+)
+from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
+from spacy_dataless.io.values import unescape_formulas
+
+_SEPARATORS = ",;\t|"
+_ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.
+
+_SAMPLE_CHARACTERS = 2_000_000
+
+
+class _Layout(NamedTuple):
+    separator: str
+    padded: bool  # Typed with a space after each separator.
+    header_line: int  # The last one, if the header has several.
+    has_subheaders: bool
+    columns: list[str]
+    text_column: str
+
+
+class CsvBatch(Batch):
+    def __init__(
+        self, columns: dict[str, list[str]], name: str, numbers: Sequence[int], column: str
+    ) -> None:
+        super().__init__(f"{name}, line ", numbers, column)
+        self._columns = columns
+        self.fields = list(columns)
+        self.texts = unescape_formulas(columns[column])
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        names = self.fields
+        return [dict(zip(names, row)) for row in zip(*self._columns.values())]  # noqa: B905
+
+    def field(self, name: str) -> list[Any]:
+        return list(self._columns[name]) if name in self._columns else [None] * len(self)
+
+    def column_texts(self, name: str) -> list[str]:
+        return unescape_formulas(super().column_texts(name))
+
+    def cells(self) -> dict[str, Sequence[str]]:
+        return dict(self._columns)
+
+
+def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> Iterator[Batch]:
+    lines = without_fence(map(bytes.decode, chain.from_iterable(blocks)))
+    head = next(grouped(lines, len, _SAMPLE_CHARACTERS), [])
+    if all(line.isspace() for line in head):
+        return
+    layout = _layout(head, name, wanted)
+    width = len(layout.columns)
+    for numbers, cells in _records(chain(head, lines), layout, name):
+        columns = {column: cells[at::width] for at, column in enumerate(layout.columns)}
+        if width > 1 and layout.text_column in columns[layout.text_column]:
+            numbers, columns = _without_headers(numbers, columns)
+        if numbers:
+            batch = CsvBatch(columns, name, numbers, layout.text_column)
+            batch.notes = ("without the further header rows",) if layout.has_subheaders else ()
+            yield batch
+
+
+def _without_headers(
+    numbers: list[int], columns: dict[str, list[str]]
+) -> tuple[list[int], dict[str, list[str]]]:
+    """Files that were joined end to end repeat their header."""
+    rows = zip(*columns.values(), strict=True)
+    kept = [not all(map(same_name, row, columns)) for row in rows]
+    return [*compress(numbers, kept)], {name: [*compress(columns[name], kept)] for name in columns}
+
+
+def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
+    """The header decides the separator: a sniffer is misled by the texts' punctuation."""
+    samples = {mark: _sample(head, mark) for mark in _SEPARATORS + _ONE_COLUMN}
+    named = {
+        mark: position
+        for mark, (_, rows) in samples.items()
+        if (position := named_header(rows, wanted)) is not None
+    }
+    candidates = (
+        named
+        or {
+            mark: position
+            for mark, (_, rows) in samples.items()
+            if (position := likely_header(rows)) is not None
+            # Without a known name, only a regular table shows that its first line is a title.
+            and (not any(rows[:position]) or len({len(row) for row in rows[position:] if row}) == 1)
+        }
+    )
+    if not candidates:
+        raise DatalessError(f"{name} has no header row. Add one that names the column 'text'.")
+
+    def merit(mark: str) -> tuple[int, bool]:
+        return len(samples[mark][1][candidates[mark]]), mark == _ONE_COLUMN
+
+    separator = max(candidates, key=merit)
+    (numbers, rows), position = samples[separator], candidates[separator]
+    last = position + subheaders(rows[position], rows[position + 1 :])
+    columns, text_column = name_columns(rows[position], rows[last + 1 :], wanted, name)
+    padded = (
+        separator != "\t"
+        and len(columns) > 1
+        and all(cell.startswith(" ") for cell in rows[position][1:])
+    )
+    return _Layout(separator, padded, numbers[last], last > position, columns, text_column)
+
+
+def _sample(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
+    """The first rows and their line numbers, read without complaint."""
+    reader = csv_reader(lines, separator, strict=False)
+    numbers, rows, number = [], [], 1
+    with suppress(csv.Error):
+        for row in islice(reader, SAMPLE_ROWS):
+            numbers.append(number)
+            rows.append(row)
+            number = reader.line_num + 1
+    return numbers, rows
+
+
+def _records(
+    lines: Iterator[str], layout: _Layout, name: str
+) -> Iterator[tuple[list[int], list[str]]]:
+    """Batches of the filled rows below the header: their line numbers, and all their cells."""
+    width, number, size = len(layout.columns), 1, 0
+    numbers: list[int] = []
+    cells: list[str] = []  # Flat, since a list for each row would keep the collector busy.
+    tabs = width - 1 if layout.separator == "\t" else 0
+    taken: list[str] = []  # The lines of the row that is being read.
+    again: deque[str] = deque()  # Lines that a stray quote had swallowed.
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    new_reader = partial(csv_reader, separator=layout.separator, skipinitialspace=layout.padded)
+    reader = new_reader(feed(), strict=True)
+    while True:
+        try:
+            if (row := next(reader, None)) is None:
+                break
+            if len(taken) > 1 and tabs and all(line.count("\t") == tabs for line in taken):
+                raise csv.Error("whole rows between two stray quotes")
+        except csv.Error as error:
+            if layout.separator not in ("\t", _ONE_COLUMN):
+                raise DatalessError(
+                    f"{name}, line {number}: not a valid CSV row ({error}). Close each "
+                    'quoted cell, and double the quotes inside it: "a ""quoted"" word".'
+                ) from error
+            # The quotes are part of the text, as in most TSV files and typed lists.
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            row = taken[0].rstrip("\r\n").split(layout.separator)
+            reader = new_reader(feed(), strict=True)
+        content = "".join(row)
+        if len(row) < width and is_comment(row) and taken[0][0] == "#":
+            content = ""
+        # In a single column, "" is a row with an empty text.
+        if number > layout.header_line and (content.strip() or (width, row) == (1, [""])):
+            numbers.append(number)
+            cells += row if len(row) == width else fit(row, width, f"{name}, line {number}")
+            size += len(content)
+            if size >= MAX_CHARACTERS or len(numbers) == MAX_ROWS:
+                yield numbers, cells
+                numbers, cells, size = [], [], 0
+        number += len(taken)
+        taken.clear()
+    if numbers:
+        yield numbers, cells
+
+
+def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+    return csv.reader(lines, delimiter=separator, **options)  # type: ignore[arg-type]

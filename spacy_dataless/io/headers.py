@@ -1,0 +1,121 @@
+"""Where a table's header is, below any title, and which rows are no data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from spacy_dataless.errors import DatalessError
+from spacy_dataless.io.columns import choose_text_column, distinct_names, no_such_column, same_name
+from spacy_dataless.io.values import to_cell
+
+MOST_TITLE_ROWS = 10
+
+Cells = Sequence[Any]
+
+
+def filled(row: Cells) -> int:
+    return sum(1 for cell in row if to_cell(cell).strip())
+
+
+def is_comment(row: Cells) -> bool:
+    """Only in a table of several columns, since a lone text can start so too."""
+    return len(row) == 1 and str(row[0]).startswith("# ")
+
+
+def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
+    """The position of the row that names the text column, if only a title can be above it."""
+    widths: list[int] = []
+    found = None
+    for position, row in enumerate(rows):
+        width = filled(row)
+        if any(same_name(cell, wanted or "text") for cell in row):
+            # Among rows as wide as itself, "text" is only a value.
+            set_apart = not widths or not filled(rows[position - 1])
+            below_title = set_apart or width > max(widths) or max(widths) == 1
+            if width > 1 and below_title and (not widths or _heads_table(rows[position:])):
+                return position
+            if width == 1 and found is None and (set_apart or _all_titles(rows[:position])):
+                found = position  # Unless it proves to be the title of a wider table.
+        if width:
+            widths.append(width)
+        if len(widths) > MOST_TITLE_ROWS:
+            break
+    return found
+
+
+def _all_titles(rows: Sequence[Cells]) -> bool:
+    """False for one column under a one-word header, where a later "text" is only a value."""
+    lines = [" ".join(map(to_cell, row)) for row in rows if filled(row)]
+    return max(map(filled, rows)) == 1 and (len(lines) == 1 or len(lines[0].split()) > 1)
+
+
+def _heads_table(rows: Sequence[Cells]) -> bool:
+    """False for a line of a single column that happens to say "call, text, or write"."""
+    below = [len(row) == len(rows[0]) for row in rows[1:] if filled(row) and not is_comment(row)]
+    return 2 * sum(below) > len(below) or not (below or to_cell(rows[0][-1]).startswith(" "))
+
+
+def likely_header(rows: Sequence[Cells]) -> int | None:
+    """The first row that is not a title: a lone cell above a wider table."""
+    widths = Counter(width for width in map(filled, rows) if width)
+    if not widths:
+        return None
+    least = min(2, widths.most_common(1)[0][0])
+    return next(position for position, row in enumerate(rows) if filled(row) >= least)
+
+
+def subheaders(header: Cells, below: Sequence[Cells]) -> int:
+    """How many rows under the header belong to it, as in the exports of surveys."""
+    cells = ([to_cell(cell).strip() for cell in row] for row in below[:MOST_TITLE_ROWS])
+    rows = [(count, row) for count, row in enumerate(cells, start=1) if any(row)][:2]
+    for count, row in rows:
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):  # Qualtrics.
+            return count
+    for count, row in rows[:1]:
+        # Qualtrics' workbooks have only the questions, which begin "Start Date" under "StartDate".
+        pairs = zip(map(to_cell, header), row, strict=False)
+        echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
+        if echoes > 1 or (not row[0] and "Open-Ended Response" in row):  # Or SurveyMonkey's.
+            return count
+    return 0
+
+
+def _letters(name: str) -> str:
+    return "".join(name.casefold().split())
+
+
+def name_columns(
+    header: Cells, sample: Sequence[Cells], wanted: str | None, file: str
+) -> tuple[list[str], str]:
+    """The columns' names, and the name of the text column."""
+    names = [to_cell(cell).strip() for cell in header]
+    while not names[-1] and not any(filled(row[len(names) - 1 : len(names)]) for row in sample):
+        names.pop()
+    columns = distinct_names(names)
+    rows = [dict(zip(columns, row, strict=False)) for row in sample]
+    text_column = choose_text_column(columns, rows, wanted, file)
+    is_guess = wanted is None and not same_name(text_column, "text")
+    if is_guess and not _looks_like_header(columns, text_column):
+        raise no_such_column("text", columns, file)
+    if names.count(text_column) > 1 and wanted is None:
+        raise DatalessError(
+            f"{file} has several columns named {text_column!r}: its columns are {names}. "
+            "Rename all but one."
+        )
+    return columns, text_column
+
+
+def _looks_like_header(columns: Sequence[str], text_column: str) -> bool:
+    """False for a first row of data, which must not be lost as a header."""
+    most_words = 1 if len(columns) == 1 else 3
+    return 0 < len(text_column.split()) <= most_words and not any(map(str.isdigit, columns))
+
+
+def fit(row: Cells, width: int, place: str) -> list[Any]:
+    """The row with exactly one cell a column."""
+    if filled(row[width:]):
+        raise DatalessError(
+            f"{place}: the row has {len(row)} cells but the header names {width}. "
+            "Name every column, and put quotes around a text that holds the separator."
+        )
+    return [*row[:width], *[""] * (width - len(row))]

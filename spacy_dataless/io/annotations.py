@@ -1,5 +1,6 @@
 """What the rows of Prodigy and of Label Studio say about their texts."""
 
+import unicodedata
 import warnings
 from collections import Counter
 from typing import Any
@@ -9,6 +10,7 @@ from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.columns import listed, same_name
 from spacy_dataless.io.label_cells import Names, cell_names
 from spacy_dataless.io.nested import value_at
+from spacy_dataless.io.values import to_cell
 
 # All of a row's labels; or scores for some, which leave the others unknown; or nothing.
 Gold = Names | dict[str, float] | None
@@ -20,14 +22,23 @@ def is_prodigy(batch: Batch) -> bool:
     """An `answer` of other words is the user's own, as in questions and answers."""
     if not batch.has_column("answer") or not any(map(batch.has_column, ("label", "accept"))):
         return False
-    answers = [answer for answer in batch.column("answer") if answer]
-    return all(answer in _ANSWERS for answer in answers) and (
-        bool(answers) or batch.has_column("_input_hash")
-    )
+    answers = set(map(_answer, batch.column("answer"))) - {""}
+    if not answers:
+        return batch.has_column("_input_hash")
+    return not answers.isdisjoint(_ANSWERS) and len(answers) <= 2 * len(_ANSWERS)
+
+
+def _answer(cell: Any) -> str:
+    return unicodedata.normalize("NFKC", to_cell(cell)).strip(" .").casefold()
 
 
 def prodigy_gold(answer: Any, label: Any, chosen: Any) -> Gold:
     """A rejection rules out the labels that were shown as chosen, and says no more."""
+    if (answer := _answer(answer)) not in ("", *_ANSWERS):
+        raise DatalessError(
+            f"the answer is {answer[:60]!r}, where Prodigy has accept, reject or ignore. Correct "
+            "it; or, if the answers do not judge the labels, name those with --label-column."
+        )
     names = cell_names(chosen, several=True)
     if names is not None and answer == "accept":
         return names

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import count, takewhile
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
@@ -109,7 +110,9 @@ def _worded(columns: Sequence[str], sample: Sample) -> dict[str, int]:
 
 def has_words(value: Any) -> bool:
     """False for numbers, codes, times, addresses and the names of files."""
-    return isinstance(value, str) and bool(_WORD.search(value)) and not _CODE.fullmatch(value)
+    if not isinstance(value, str) or not _WORD.search(value) or _CODE.fullmatch(value):
+        return False
+    return len(value) > 40 or sum(map(str.isalpha, value)) > sum(map(str.isdigit, value))
 
 
 def is_prose(value: Any) -> bool:
@@ -137,12 +140,18 @@ def distinct_names(header: Iterable[str]) -> list[str]:
     """The header, with a number after each repeat of a name so that no cell is lost."""
     names: dict[str, None] = {}
     for name in header:
-        unique, count = name, 1
+        unique, number = name, 1
         while unique in names:
-            count += 1
-            unique = f"{name} ({count})"
+            number += 1
+            unique = f"{name} ({number})"
         names[unique] = None
     return list(names)
+
+
+def repeats(name: str, columns: Sequence[str]) -> list[str]:
+    """The further columns under one heading, as Jira gives a row's comments and its labels."""
+    later = (find_column(columns, f"{name} ({number})", "The header") for number in count(2))
+    return list(filter(None, takewhile(bool, later)))
 
 
 def listed(columns: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import partial
+from io import BytesIO, StringIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from spacy_dataless.io.columns import (
     NoTextColumn,
     listed,
     no_such_column,
+    repeats,
     same_name,
 )
 from spacy_dataless.io.folders import data_files, holds_rows, read_file_in, read_text_files
@@ -36,8 +38,8 @@ Reader = Callable[[str | None], Iterator[Batch]]  # Takes the name of the text c
 class Corpus:
     """The rows of a file, a folder, or standard input ("-"); or of several, one after another.
 
-    A data frame or a list of rows can stand in their place. After the first full pass, what was
-    read is logged in one sentence.
+    A data frame, a list of rows or a file in memory can stand in their place. After the first full
+    pass, what was read is logged in one sentence.
     """
 
     def __init__(
@@ -49,7 +51,13 @@ class Corpus:
         quiet: bool = False,
     ) -> None:
         if is_table(source):
-            self._sources: list[_Source] = [_Table(source)]
+            self._sources: list[_Source] = [
+                _InMemory("the table", partial(read_table, source, "The table"))
+            ]
+        elif isinstance(source, StringIO | BytesIO):
+            content, name = source.getvalue(), getattr(source, "name", "the buffer")
+            data = content.encode() if isinstance(content, str) else content
+            self._sources = [_InMemory(name, partial(read_file, Path(name), content=data))]
         else:
             sources = [source] if isinstance(source, str | os.PathLike) else source
             self._sources = list(map(_Source, sources))
@@ -124,6 +132,8 @@ class Corpus:
     def _with_columns(self, read: Reader, name: str, wanted: list[str]) -> Iterator[Batch]:
         paths: dict[str, str] = {}
         for batch in read(wanted[0] if wanted else None):
+            if not paths:
+                wanted = _as_list([n for own in wanted for n in (own, *repeats(own, batch.fields))])
             for column in (*wanted[1:], *self.label_columns):
                 if column not in paths:
                     paths[column] = self._path(batch, column, name)
@@ -201,16 +211,16 @@ class _Source:
         return False
 
 
-class _Table(_Source):
-    def __init__(self, table: Any) -> None:
-        self.path, self.name, self._table = None, "the table", table
+class _InMemory(_Source):
+    def __init__(self, name: str, read: Reader) -> None:
+        self.path, self.name, self._read = None, name, read
 
     @property
     def repeatable(self) -> bool:
         return True
 
     def tables(self) -> Iterator[tuple[str, Reader]]:
-        yield self.name, partial(read_table, self._table, "The table")
+        yield self.name, self._read
 
     def includes(self, path: Path) -> bool:
         return False

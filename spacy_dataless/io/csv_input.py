@@ -1,6 +1,7 @@
 """Reading CSV and TSV. A cell stays the string that it was."""
 
 import csv
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from spacy_dataless.io.columns import SAMPLE_ROWS, same_name
 from spacy_dataless.io.headers import (
     fit,
     is_comment,
+    is_row_count,
     likely_header,
     name_columns,
     named_header,
@@ -23,8 +25,8 @@ from spacy_dataless.io.headers import (
 from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import unescape_formulas
 
-_SEPARATORS = ",;\t|"
-_ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.
+SEPARATORS = ",;\t|"
+ONE_COLUMN = "\udfff"  # A separator that decoded text cannot hold.
 
 _SAMPLE_CHARACTERS = 2_000_000
 
@@ -90,7 +92,7 @@ def _without_headers(
 
 def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
     """The header decides the separator: a sniffer is misled by the texts' punctuation."""
-    samples = {mark: _sample(head, mark) for mark in _SEPARATORS + _ONE_COLUMN}
+    samples = {mark: sample_rows(head, mark) for mark in SEPARATORS + ONE_COLUMN}
     named = {
         mark: position
         for mark, (_, rows) in samples.items()
@@ -110,7 +112,7 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
         raise DatalessError(f"{name} has no header row. Add one that names the column 'text'.")
 
     def merit(mark: str) -> tuple[int, bool]:
-        return len(samples[mark][1][candidates[mark]]), mark == _ONE_COLUMN
+        return len(samples[mark][1][candidates[mark]]), mark == ONE_COLUMN
 
     separator = max(candidates, key=merit)
     (numbers, rows), position = samples[separator], candidates[separator]
@@ -124,7 +126,7 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
     return _Layout(separator, padded, numbers[last], last > position, columns, text_column)
 
 
-def _sample(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
+def sample_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
     """The first rows and their line numbers, read without complaint."""
     reader = csv_reader(lines, separator, strict=False)
     numbers, rows, number = [], [], 1
@@ -143,6 +145,7 @@ def _records(
     width, number, size = len(layout.columns), 1, 0
     numbers: list[int] = []
     cells: list[str] = []  # Flat, since a list for each row would keep the collector busy.
+    is_regular, after_last = True, math.inf  # Whether no row has been short, and the next line.
     tabs = width - 1 if layout.separator == "\t" else 0
     taken: list[str] = []  # The lines of the row that is being read.
     again: deque[str] = deque()  # Lines that a stray quote had swallowed.
@@ -161,7 +164,7 @@ def _records(
             if len(taken) > 1 and tabs and all(line.count("\t") == tabs for line in taken):
                 raise csv.Error("whole rows between two stray quotes")
         except csv.Error as error:
-            if layout.separator not in ("\t", _ONE_COLUMN):
+            if layout.separator not in ("\t", ONE_COLUMN):
                 raise DatalessError(
                     f"{name}, line {number}: not a valid CSV row ({error}). Close each "
                     'quoted cell, and double the quotes inside it: "a ""quoted"" word".'
@@ -172,10 +175,19 @@ def _records(
             row = taken[0].rstrip("\r\n").split(layout.separator)
             reader = new_reader(feed(), strict=True)
         content = "".join(row)
-        if len(row) < width and is_comment(row) and taken[0][0] == "#":
+        if (
+            len(row) == 1
+            and taken[0][0] != '"'
+            and (is_row_count(row) or (width > 1 and is_comment(row)))
+        ):
             content = ""
         # In a single column, "" is a row with an empty text.
         if number > layout.header_line and (content.strip() or (width, row) == (1, [""])):
+            if len(row) < width:
+                if is_regular and number > after_last and len(row) == 1:
+                    _refuse_footer(row[0], layout, f"{name}, line {number}")
+                is_regular = False
+            after_last = number + len(taken)
             numbers.append(number)
             cells += row if len(row) == width else fit(row, width, f"{name}, line {number}")
             size += len(content)
@@ -186,6 +198,15 @@ def _records(
         taken.clear()
     if numbers:
         yield numbers, cells
+
+
+def _refuse_footer(cell: str, layout: _Layout, place: str) -> None:
+    """In any other column than the texts', a footer does no harm."""
+    if layout.text_column == layout.columns[0]:
+        raise DatalessError(
+            f"{place}: {cell[:60]!r} stands alone under the table, and could be a text or a note. "
+            "Remove the notes, or else the empty lines above it."
+        )
 
 
 def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:

@@ -1,7 +1,8 @@
 """Documents in any form that Python callers hold them, as the batches that files give."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from io import IOBase
+from io import BytesIO, IOBase, StringIO
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from spacy.vocab import Vocab
 from spacy_dataless.errors import DatalessError, refuse_data_frame
 from spacy_dataless.features.extensions import VERDICTS_KEY, field_text
 from spacy_dataless.io.batch import Batch, Row, in_batches, row_size
-from spacy_dataless.io.columns import same_name
+from spacy_dataless.io.columns import distinct_names, is_id, same_name
 from spacy_dataless.io.corpus import Corpus, Names
 from spacy_dataless.io.formats import CORPUS_ENDINGS
+from spacy_dataless.io.headers import fit
 from spacy_dataless.io.streams import ending
 from spacy_dataless.io.tables import frame_library, is_table
 from spacy_dataless.io.values import is_missing
@@ -25,6 +27,7 @@ from spacy_dataless.models.classifier import TEXT
 # or strings, Docs, rows, or pairs of one of those and its labels.
 Source = str | Path | Corpus | DocBin | Iterable[Any]
 
+_FILES = (str, PathLike, StringIO, BytesIO)
 _GOLD_FIELDS = ("label", "labels", "cats")
 
 
@@ -44,12 +47,8 @@ def source_batches(
     source: Source, fields: Collection[str], *, noun: str = "Document", pairs: bool = True
 ) -> Iterator[Batch]:
     """Batches for a model that reads these fields. Messages call an item by the `noun`."""
-    if (
-        isinstance(source, IOBase)
-        and ending(Path(str(getattr(source, "name", "")))) in CORPUS_ENDINGS
-    ):
-        source = Corpus(source.name)  # type: ignore[attr-defined]
-    if isinstance(source, str | PathLike) or frame_library(source):
+    source = _path_if_open(source)
+    if isinstance(source, _FILES) or frame_library(source):
         source = Corpus(source)
     if isinstance(source, Corpus):
         yield from source.for_fields(list(fields)).batches()
@@ -65,8 +64,7 @@ def source_batches(
     done = 0
     rows = (
         (item, _row(item, fields, pairs, noun, number))
-        for number, item in enumerate(source)
-        if number or not _is_header(item)
+        for number, item in enumerate(_under_header(source))
     )
     for group in in_batches(rows, lambda pair: row_size(pair[1])):
         batch = _ObjectBatch(group, noun, done)
@@ -85,13 +83,16 @@ def with_columns(
     """The source, read by the columns that a caller names, if it has columns."""
     if text_column is None and label_column is None:
         return source
+    source = _path_if_open(source)
     if (
         isinstance(source, Iterable)
         and not isinstance(source, str | list | IOBase)
         and not frame_library(source)
     ):
         source = list(source)
-    if not isinstance(source, str | PathLike) and not is_table(source):
+    if isinstance(source, list):
+        source = list(_under_header(source))
+    if not isinstance(source, _FILES) and not is_table(source):
         if examples and label_column is None:
             return source
         raise DatalessError(
@@ -102,10 +103,32 @@ def with_columns(
     return Corpus(source, text_column=text_column, label_column=label_column)
 
 
+def _path_if_open(source: Any) -> Any:
+    """The lines of an open table are no texts. An upload in memory has a name, but no path."""
+    if isinstance(source, IOBase) and not isinstance(source, _FILES):
+        path = Path(str(getattr(source, "name", "")))
+        return path if ending(path) in CORPUS_ENDINGS else source
+    return source
+
+
+def _under_header(source: Iterable[Any]) -> Iterator[Any]:
+    """Lists of cells, as `csv.reader` gives them, become rows if the first names the columns."""
+    items = iter(source)
+    head = list(islice(items, 1))
+    if not head or not _is_header(head[0]):
+        return chain(head, items)
+    names = distinct_names(head[0])
+    cells = (fit(row, len(names), f"Row {at}") for at, row in enumerate(items, 1) if len(row))
+    return (dict(zip(names, row, strict=True)) for row in cells)
+
+
 def _is_header(item: Any) -> bool:
-    """As `csv.reader` gives it, above pairs of a text and its label."""
-    is_pair = isinstance(item, list | tuple) and len(item) == 2
-    return is_pair and all(map(same_name, item, (TEXT, "label")))
+    """False for a pair of a text and the label "text"."""
+    if not isinstance(item, list | tuple) or not all(isinstance(cell, str) for cell in item):
+        return False
+    others = [cell for cell in item if not same_name(cell, TEXT)]
+    is_known = all(is_id(cell) or cell.casefold() in _GOLD_FIELDS for cell in others)
+    return len(others) < len(item) and (len(item) > 2 or is_known)
 
 
 def _row(item: Any, fields: Collection[str], pairs: bool, noun: str, number: int) -> Row:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Batch, Row, numbered_batches
 from spacy_dataless.io.columns import NoTextColumn, choose_text_column, same_name
-from spacy_dataless.io.csv_input import read_csv
+from spacy_dataless.io.csv_input import SEPARATORS, read_csv, sample_rows
+from spacy_dataless.io.headers import heads_table, named_header
 from spacy_dataless.io.json_input import read_json_lines, read_json_values
-from spacy_dataless.io.lines import fasttext_row, is_fasttext, looks_like_table, read_text_lines
+from spacy_dataless.io.lines import fasttext_row, is_fasttext, read_text_lines
 from spacy_dataless.io.mail import MAIL_COLUMNS, mail_kind, mail_rows
+from spacy_dataless.io.other_formats import AS_LINES, refuse_binary, refuse_markup
 from spacy_dataless.io.parquet import read_parquet
 from spacy_dataless.io.streams import as_text, as_utf8, ending, peek, read_blocks, read_lines
 from spacy_dataless.io.workbooks import read_workbook
@@ -22,24 +23,10 @@ _CSV_ENDINGS = (".csv", ".tsv", ".tab")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 CORPUS_ENDINGS = (".spacy", ".parquet", *_JSON_ENDINGS, *_CSV_ENDINGS, *WORKBOOK_ENDINGS)
 
-_EXPORT = "Export its texts as CSV or JSON Lines"
-_AS_LINES = "If each whole line is a text, give --text-column text."
-_UNREAD = {
-    kind: advice
-    for kinds, advice in {
-        ".zip .tar .tgz .7z .rar": "an archive. Unpack it",
-        ".pdf .doc .docx .odt .rtf .pptx": "a formatted document. Save it as plain text",
-        ".msg .pst .ost .emlx": "mail in a program's own format. Export it as .eml or mbox",
-        ".db .sqlite .sqlite3 .pkl .pickle .feather .arrow .sav .dta": f"binary data. {_EXPORT}",
-    }.items()
-    for kind in kinds.split()
-}
-# Their lines are markup or code, and no texts.
-_MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|rss|feed)\b", re.IGNORECASE)
-_MARKDOWN_TABLE = re.compile(rb"\s*\|[^\n]*\n *\| *:?--")
-_CODE_ENDINGS = (".xml", ".html", ".htm", ".js", ".yml", ".yaml", ".toml", ".sql", ".arff")
-
 _SIGNATURES = {b"x\x9c": ".spacy", b"PAR1\x15": ".parquet", b"PK\3\4": ".xlsx"}
+_TELLING_ROWS = 20
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_COLUMN_NAME = re.compile(r"([^\W\d]\S*( \S+){0,2})?")
 _JSON_START = re.compile(rb'\s*(\{\s*("[^\n]*"\s*:|\})|\[\s*(\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$))')
 _SPANS_LINES = re.compile(rb"\s*(\[|\{[ \t]*[\r\n])")
 _SCRIPT = re.compile(rb"[ \t]*((var|let|const) +)?([\w$.]+ *[=(]|export default) *(?=[\[{])")
@@ -85,16 +72,10 @@ def _reader(
     if kind == ".jsonl":
         return "JSON", read_json_lines(read_lines(blocks, name), name, wanted)
     start, blocks = peek(blocks)
-    if wanted is None and (_MARKUP.match(start) or named in _CODE_ENDINGS):
-        form = named[1:].upper() if named in _CODE_ENDINGS else "XML or HTML"
-        raise DatalessError(f"{name} is {form}, which is not read. {_EXPORT}. {_AS_LINES}")
-    if wanted is None and _MARKDOWN_TABLE.match(start):
-        raise DatalessError(
-            f"{name} is a Markdown table, which is not read. {_EXPORT}. {_AS_LINES}"
-        )
+    refuse_markup(start, named, name, wanted, kind == ".txt")
     if kind == ".csv":
         return "table", read_csv(read_lines(blocks, name), name, wanted)
-    if wanted is None and looks_like_table(start):
+    if wanted is None and _looks_like_table(start):
         return "table", _unnamed_table(read_lines(blocks, name), name)
     return "a text a line", read_text_lines(read_lines(blocks, name), name, False)
 
@@ -109,7 +90,7 @@ def _unnamed_table(lines: Iterator[list[bytes]], name: str) -> Iterator[Batch]:
     try:
         yield from read_csv(lines, name, None)
     except NoTextColumn as error:
-        raise NoTextColumn(f"{error.args[0]} {_AS_LINES}") from None
+        raise NoTextColumn(f"{error.args[0]} {AS_LINES}") from None
 
 
 def document_rows(path: Path) -> Iterator[Row]:
@@ -137,8 +118,9 @@ def detect_format(
 def _detect(
     start: bytes, blocks: Iterator[bytes], kind: str, name: str, wanted: str | None
 ) -> tuple[str, Iterator[bytes]]:
-    if kind in _UNREAD:
-        raise DatalessError(f"{name} is {_UNREAD[kind]}.")
+    refuse_binary(start, kind, name)
+    if kind == ".xls" and start and not start.startswith(_OLD_WORKBOOK):
+        kind = ".csv"  # Web applications give their tables this name, so that Excel opens them.
     kind = next((found for mark, found in _SIGNATURES.items() if start.startswith(mark)), kind)
     if kind in (".spacy", ".parquet", *WORKBOOK_ENDINGS):
         return ".xlsx" if kind in WORKBOOK_ENDINGS else kind, blocks
@@ -148,13 +130,39 @@ def _detect(
     if kind in _JSON_ENDINGS or (kind not in _CSV_ENDINGS and _JSON_START.match(start[:4096])):
         return ".json" if _SPANS_LINES.match(start) else ".jsonl", blocks
     names_a_column = wanted is not None and not same_name(wanted, "text")
-    if kind in _CSV_ENDINGS or names_a_column or _starts_with_header(start, kind):
+    if kind in _CSV_ENDINGS or names_a_column or _has_text_header(start, kind):
         return ".csv", blocks
     return ".txt", blocks
 
 
-def _starts_with_header(start: bytes, kind: str) -> bool:
-    line = re.split(rb"[\r\n]", start[:4096].lstrip())[0].lower()
-    # Excel's "Unicode Text" is a tab-separated .txt. In a sentence, a space follows a comma.
-    cells = re.split(rb"\t" if kind == ".txt" else rb"[,;\t|](?! )", line)
-    return (len(cells) > 1 or kind != ".txt") and b"text" in [cell.strip(b'"') for cell in cells]
+def _tables(start: bytes) -> dict[str, list[list[str]]]:
+    """The first rows, as each separator cuts them."""
+    lines = start[: 1 << 16].decode(errors="replace").splitlines(keepends=True)
+    return {mark: sample_rows(lines, mark)[1][:_TELLING_ROWS] for mark in SEPARATORS}
+
+
+def _has_text_header(start: bytes, kind: str) -> bool:
+    if b"text" not in start[:4096].lower():
+        return False
+    for separator, rows in _tables(start).items():
+        if (at := named_header(rows, None)) is None:
+            continue
+        if len(rows[at]) == 1:
+            if kind != ".txt" and not any(rows[:at]):
+                return True
+        elif heads_table(rows[at:]) or (separator == "\t" and not at):
+            return True
+    return False
+
+
+def _looks_like_table(start: bytes) -> bool:
+    """Whether the first lines are a header and rows, in a file whose name does not say so."""
+    for separator, sample in _tables(start).items():
+        rows = list(filter(None, sample))
+        if rows and len(rows[0]) == 1 and same_name(rows[0][0], "text"):
+            return True
+        widths = set(map(len, rows[:-1] if len(rows) > 2 else rows))  # The last may be cut.
+        if len(rows) > 1 and len(widths) == 1 and sum(map(bool, rows[0])) > 1:
+            is_prose = all(row[-1].startswith(" ") for row in rows[1:])
+            return separator == "\t" or (all(map(_COLUMN_NAME.fullmatch, rows[0])) and not is_prose)
+    return False

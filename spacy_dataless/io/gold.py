@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -15,8 +16,9 @@ from spacy_dataless.io.annotations import (
     prodigy_gold,
 )
 from spacy_dataless.io.batch import Batch
-from spacy_dataless.io.columns import is_id
-from spacy_dataless.io.label_cells import IsLabel, Names, cell_names, is_list_cell
+from spacy_dataless.io.columns import is_id, repeats
+from spacy_dataless.io.label_cells import MISSING, IsLabel, Names, cell_names, is_list_cell
+from spacy_dataless.io.label_cells import label_name as label_name
 from spacy_dataless.io.values import as_scores, to_cell
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
@@ -120,7 +122,8 @@ def _gold(batch: Batch, labels: LabelSet | None) -> list[Gold]:
         return _from_usual_columns(batch, is_label)
     columns = [own for own in batch.fields if isinstance(own, str) and not is_id(own)]
     marked = [own for own in filter(is_label, columns) if _holds_marks(batch, own)]
-    if len(marked) > (labels is None):
+    # Label Studio's tables number their annotators, which can look like marks.
+    if len(marked) > (labels is None) and not batch.has_column("annotation_id"):
         return _from_marks(batch, marked)
     return _from_folders(batch, is_label)
 
@@ -139,6 +142,8 @@ def _each_row(batch: Batch, read: Callable[..., Gold], *columns: Sequence[Any]) 
             f"{batch.place(len(found))}: {error}. "
             'Give a "label", a list of "labels", or "cats" that map names to 0 or 1.'
         ) from error
+    except DatalessError as error:
+        raise DatalessError(f"{batch.place(len(found))}: {error}") from error
     return found
 
 
@@ -148,7 +153,12 @@ def _from_cells(batch: Batch, column: str, several: bool, is_label: IsLabel | No
     several = several or any(map(is_list_cell, cells))
     if not several and (batch.has_column("oracle") or AUDIT in batch.column("purpose")):
         is_label = is_label or (lambda name: not name.startswith("["))  # Our own files.
-    return _each_row(batch, lambda cell: cell_names(cell, several, is_label), cells)
+
+    def names(*row: Any) -> Gold:
+        found = [own for cell in row if (own := cell_names(cell, several, is_label)) is not None]
+        return tuple(dict.fromkeys(chain.from_iterable(found))) if found else None
+
+    return _each_row(batch, names, cells, *map(batch.column, repeats(column, batch.fields)))
 
 
 def _from_usual_columns(batch: Batch, is_label: IsLabel | None) -> list[Gold]:
@@ -175,20 +185,21 @@ def _from_scores(cats: Any) -> dict[str, float] | None:
 
 def _mark(cell: Any) -> float | None:
     """A cell of a label's own column, from 0 to 1; None if it is empty."""
-    if not (text := to_cell(cell).strip().casefold()):
+    if (text := to_cell(cell).strip().casefold()) in ("", *MISSING):
         return None
     with suppress(ValueError):
         if 0 <= (score := _MARKS[text] if text in _MARKS else float(text)) <= 1:
             return score
-    raise TypeError(f"{text[:60]!r} is in a label's column, where 1, 0, yes, no or x belongs")
+    raise DatalessError(f"{text[:60]!r} is in a label's column. Write 1, 0, yes, no or x there.")
 
 
 def _holds_marks(batch: Batch, column: str) -> bool:
     """Nearly all of it. A stray value is then reported, and does not cost the whole column."""
-    cells = Counter(cell for cell in map(to_cell, batch.column(column)) if cell.strip())
+    given = (to_cell(cell).strip().casefold() for cell in batch.column(column))
+    cells = Counter(cell for cell in given if cell not in ("", *MISSING))
     marks = 0
     for cell, count in cells.items():
-        with suppress(TypeError):
+        with suppress(DatalessError):
             marks += count * (_mark(cell) is not None)
     return marks > 0.8 * cells.total()
 

@@ -1,14 +1,23 @@
 """Where a table's header is, below any title, and which rows are no data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.columns import choose_text_column, distinct_names, no_such_column, same_name
+from spacy_dataless.io.columns import (
+    Sample,
+    choose_text_column,
+    distinct_names,
+    no_such_column,
+    same_name,
+)
 from spacy_dataless.io.values import to_cell
 
 MOST_TITLE_ROWS = 10
+_ROW_COUNT = re.compile(r"\(\d+ (row|rows|row\(s\))( affected)?\)")  # From a database's shell.
+_RULE = re.compile(r"[-=+|: ]*(--|==)[-=+|: ]*")
 
 Cells = Sequence[Any]
 
@@ -22,6 +31,15 @@ def is_comment(row: Cells) -> bool:
     return len(row) == 1 and str(row[0]).startswith("# ")
 
 
+def is_row_count(row: Cells) -> bool:
+    return len(row) == 1 and bool(_ROW_COUNT.fullmatch(row[0]))
+
+
+def is_rule(line: str) -> bool:
+    """Whether it is a line that is drawn under a heading."""
+    return bool(_RULE.fullmatch(line.strip()))
+
+
 def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
     """The position of the row that names the text column, if only a title can be above it."""
     widths: list[int] = []
@@ -32,7 +50,7 @@ def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
             # Among rows as wide as itself, "text" is only a value.
             set_apart = not widths or not filled(rows[position - 1])
             below_title = set_apart or width > max(widths) or max(widths) == 1
-            if width > 1 and below_title and (not widths or _heads_table(rows[position:])):
+            if width > 1 and below_title and (not widths or heads_table(rows[position:])):
                 return position
             if width == 1 and found is None and (set_apart or _all_titles(rows[:position])):
                 found = position  # Unless it proves to be the title of a wider table.
@@ -49,7 +67,7 @@ def _all_titles(rows: Sequence[Cells]) -> bool:
     return max(map(filled, rows)) == 1 and (len(lines) == 1 or len(lines[0].split()) > 1)
 
 
-def _heads_table(rows: Sequence[Cells]) -> bool:
+def heads_table(rows: Sequence[Cells]) -> bool:
     """False for a line of a single column that happens to say "call, text, or write"."""
     below = [len(row) == len(rows[0]) for row in rows[1:] if filled(row) and not is_comment(row)]
     return 2 * sum(below) > len(below) or not (below or to_cell(rows[0][-1]).startswith(" "))
@@ -61,7 +79,15 @@ def likely_header(rows: Sequence[Cells]) -> int | None:
     if not widths:
         return None
     least = min(2, widths.most_common(1)[0][0])
-    return next(position for position, row in enumerate(rows) if filled(row) >= least)
+    found = next(position for position, row in enumerate(rows) if filled(row) >= least)
+    return found - 1 if found and has_index(rows[found - 1 :]) else found
+
+
+def has_index(rows: Sequence[Cells]) -> bool:
+    """Whether the first column numbers the rows under no heading, as pandas and R save it."""
+    firsts = [to_cell(row[0]) for row in rows if filled(row)]
+    is_headed = len(rows[0]) > 1 and bool(filled(rows[0][-1:])) and not firsts[0]
+    return is_headed and len(firsts) > 1 and all(map(str.isdecimal, firsts[1:]))
 
 
 def subheaders(header: Cells, below: Sequence[Cells]) -> int:
@@ -75,7 +101,9 @@ def subheaders(header: Cells, below: Sequence[Cells]) -> int:
         # Qualtrics' workbooks have only the questions, which begin "Start Date" under "StartDate".
         pairs = zip(map(to_cell, header), row, strict=False)
         echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
-        if echoes > 1 or (not row[0] and "Open-Ended Response" in row):  # Or SurveyMonkey's.
+        is_surveymonkey = not row[0] and "Open-Ended Response" in row
+        is_underline = is_rule(line := "".join(row)) and len(line) > 3  # "--" may be a reply.
+        if echoes > 1 or is_surveymonkey or is_underline:
             return count
     return 0
 
@@ -92,23 +120,38 @@ def name_columns(
     while not names[-1] and not any(filled(row[len(names) - 1 : len(names)]) for row in sample):
         names.pop()
     columns = distinct_names(names)
-    rows = [dict(zip(columns, row, strict=False)) for row in sample]
+    # A footer's lines would put words in a column of numbers.
+    whole = [row for row in sample if len(row) > 1] or sample
+    rows = [dict(zip(columns, row, strict=False)) for row in whole]
     text_column = choose_text_column(columns, rows, wanted, file)
     is_guess = wanted is None and not same_name(text_column, "text")
-    if is_guess and not _looks_like_header(columns, text_column):
+    if is_guess and not _looks_like_header(rows, columns, text_column):
         raise no_such_column("text", columns, file)
     if names.count(text_column) > 1 and wanted is None:
         raise DatalessError(
-            f"{file} has several columns named {text_column!r}: its columns are {names}. "
-            "Rename all but one."
+            f"{file} has several columns named {text_column!r}. Rename all but one, or join them "
+            f"by naming {text_column!r} with --text-column (text_column in Python and configs)."
         )
     return columns, text_column
 
 
-def _looks_like_header(columns: Sequence[str], text_column: str) -> bool:
+def _looks_like_header(rows: Sample, columns: Sequence[str], text_column: str) -> bool:
     """False for a first row of data, which must not be lost as a header."""
-    most_words = 1 if len(columns) == 1 else 3
-    return 0 < len(text_column.split()) <= most_words and not any(map(str.isdigit, columns))
+    heads_numbers = False
+    for name in columns:
+        own, below = _shape(name), {_shape(to_cell(row.get(name))) for row in rows} - {""}
+        if name.isdigit() or ("0" in own and own in below and name != text_column):
+            return False
+        if below and name not in ("", text_column) and "0" not in own:
+            heads_numbers |= all("0" in shape for shape in below)
+    # A form's question can be as long as an answer, but then other headings stand over numbers.
+    words = len(text_column.split())
+    return words > 0 and (heads_numbers or words <= (1 if len(columns) == 1 else 3))
+
+
+def _shape(cell: str) -> str:
+    """The same for "T-1" and "T-20", and for two dates."""
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", cell.strip()))
 
 
 def fit(row: Cells, width: int, place: str) -> list[Any]:

@@ -11,6 +11,8 @@ from spacy_dataless.io.values import from_json, to_cell, unescape_formulas
 Names = tuple[str, ...]
 IsLabel = Callable[[str], object]
 
+MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")  # As R, Excel and SQL save a gap.
+
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 # As Python, NumPy and R print a list, a tuple or a set. NumPy writes no commas.
 _PRINTED = re.compile(rf"(?:[\[{{(]|c\()\s*(?:(?:{_QUOTED})[\s,]*)+[\]}})]")
@@ -22,7 +24,12 @@ def cell_names(value: Any, several: bool, is_label: IsLabel | None = None) -> Na
     """None for an empty cell. A label's own name is never split, whatever signs it holds."""
     if isinstance(value, str):
         cell = unescape_formulas([value])[0].strip()
-        value = cell if is_label and is_label(cell) else _parsed(cell, several, is_label)
+        if is_label and is_label(cell):
+            return (cell,) if cell else None
+        # Without a label set to say otherwise, "NA" may be a name, such as North America's.
+        if cell.casefold() in MISSING and (is_label or cell.casefold() not in ("na", "n/a")):
+            return None
+        value = _parsed(cell, several, is_label)
     elif hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping) and "choices" in value:  # From Label Studio, like `taxonomy`.

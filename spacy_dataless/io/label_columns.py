@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_dataless.io.columns import listed, same_name
-from spacy_dataless.io.headers import MOST_TITLE_ROWS
+from spacy_dataless.io.headers import MOST_TITLE_ROWS, filled
 from spacy_dataless.io.label_syntax import LabelSyntaxError
 
 Table = Sequence[Sequence[str]]
@@ -35,6 +35,8 @@ _SUBLEVEL = re.compile(r"((?:sub ?)+)(?:category|topic|class|type|theme|intent)(
 _PLAIN_HEADING = re.compile(
     r"(labels?|category|class|topic)([ _]name)?|categories|classes|topics|name|code", re.IGNORECASE
 )
+# Numbers, colours, flags and addresses describe nothing.
+_WORDLESS = re.compile(r"[\W\d]*|#[\da-f]{3,8}|true|false|yes|no|\S+(@|://)\S+", re.IGNORECASE)
 _SETTLE = "(--labels-name and the like, or name= for read_label_file)"
 
 
@@ -89,18 +91,32 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
                 return at
         found = listed(max(head, key=_known_headings))
         raise LabelSyntaxError(f"no header has {listed(columns.given)}. Its columns are {found}")
-    widths = [sum(map(bool, row)) for row in head]
+    widths = list(map(filled, head))
     for at, row in enumerate(head):
         # Only titles, or the names of groups of columns, can be above a header.
         above = (own == 1 or (own < widths[at] and _known_headings(row) > 2) for own in widths[:at])
         if widths[at] > (max(widths) > 1) and all(above) and _is_header(row, rows[at + 1 :], at):
             return at
-    if len(rows) > 1 and _stands_out(rows[0], rows[1:]):
+    if len(rows) == 1 and widths[0] > 1:
         raise LabelSyntaxError(
-            f"its first row, {listed(rows[0])}, could be a header or a label. Name the column of "
-            f"the labels' names {_SETTLE}: by its heading, or as 1 if there is no header"
+            f"its one row, {listed(rows[0]):.200}, could be several labels or one with its words. "
+            "Put each label on a line of its own; or, for one label, add the header "
+            "label,description or give --labels-name 1"
+        )
+    lone = next((at for at, width in enumerate(widths) if width > 1), 0)
+    is_titled = lone and 2 * sum(filled(row) > 1 for row in rows[lone:]) > len(rows[lone:])
+    if is_titled or (len(rows) > 1 and _stands_out(rows[0], rows[1:])):
+        at = lone - 1 if is_titled else 0
+        raise LabelSyntaxError(
+            f"the row {listed(list(filter(None, rows[at])))} could be a header or a label. Name "
+            f"the column of the labels' names {_SETTLE}: by its heading, or as 1 if there is no "
+            "header"
         )
     return None
+
+
+def is_plain_heading(line: str) -> bool:
+    return bool(_PLAIN_HEADING.fullmatch(line.strip()))
 
 
 def _known_headings(row: Sequence[str]) -> int:
@@ -109,7 +125,7 @@ def _known_headings(row: Sequence[str]) -> int:
 
 def _is_header(row: Sequence[str], rest: Table, position: int) -> bool:
     cells = list(filter(None, row))
-    if not position and _PLAIN_HEADING.fullmatch(cells[0]):
+    if not position and is_plain_heading(cells[0]):
         return True
     if len(cells) == 1:
         return position < 3 and cells[0].casefold() in ("label", "labels")
@@ -137,7 +153,7 @@ def _stands_out(first: Sequence[str], rest: Table) -> bool:
     if not all(len(cell.split()) <= 5 and not re.search(r"\d|, ", cell) for cell in first):
         return False
     is_heading = role_of(first[0])[0] == "name" and not first[0].islower()
-    if sum(map(bool, first)) == 1:
+    if filled(first) == 1:
         return is_heading and " " not in first[0]
     seconds = [row[1] for row in rest if row[1]]
     is_unlike = all(cell[0].islower() or len(cell) > 2 * len(first[1]) + 10 for cell in seconds)
@@ -145,12 +161,37 @@ def _stands_out(first: Sequence[str], rest: Table) -> bool:
         is_heading
         or _known_headings(first) > 1
         or _are_codes(rest)
+        or any(map(_heads_wordless, first, zip(*rest, strict=True)))
         or first[1].endswith("?")
         or (len(seconds) > 1 and first[1][:1].isupper() and is_unlike)
     )
 
 
-def assign_roles(header: Sequence[str] | None, rows: Table, columns: LabelColumns) -> Roles:
+def _heads_wordless(heading: str, cells: Sequence[str]) -> bool:
+    is_wordless = len(cells) > 1 and all(cells) and all(map(_WORDLESS.fullmatch, cells))
+    return is_wordless and not _WORDLESS.fullmatch(heading)
+
+
+def _describes(heading: str | None, cells: Sequence[str]) -> bool:
+    """Whether a column that no heading explains holds words for each label."""
+    cells = list(filter(None, cells))
+    if all(map(_WORDLESS.fullmatch, cells)) or (
+        len(cells) > 2 and 2 * len(set(cells)) <= len(cells)
+    ):
+        return False
+    if heading and all(cell.istitle() and "," not in cell for cell in cells):  # Such as owners.
+        raise LabelSyntaxError(
+            f"its column {heading!r}, with {listed(cells[:2])}, may or may not describe the "
+            "labels. Name it with --labels-description (description= for read_label_file), or "
+            'give ""'
+        )
+    return True
+
+
+def assign_roles(
+    header: Sequence[str] | None, rows: Table, columns: LabelColumns, ask: bool = True
+) -> Roles:
+    """With `ask`, a column that may or may not describe the labels is an error."""
     width = len(header or rows[0])
     known = [role_of(heading) for heading in header or ()]
 
@@ -166,8 +207,8 @@ def assign_roles(header: Sequence[str] | None, rows: Table, columns: LabelColumn
 
     def having(*roles: str) -> list[int]:
         found = (at for at, (role, _) in enumerate(known) if role in roles and at not in taken)
-        filled = (at for at in found if any(row[at] for row in rows))
-        return sorted(filled, key=lambda at: known[at][1])
+        used = (at for at in found if any(row[at] for row in rows))
+        return sorted(used, key=lambda at: known[at][1])
 
     def best(role: str, given: str | None) -> list[int]:
         if given is not None:
@@ -206,7 +247,12 @@ def assign_roles(header: Sequence[str] | None, rows: Table, columns: LabelColumn
         if columns.name is not None and not ids:
             described = described or having("name")[:1]
         if not described and not ids and not parents and len(names) == 1:
-            described = [at for at in rest if at > names[0]]
+            described = [
+                at
+                for at in rest
+                if at > names[0]
+                and _describes(header[at] if header and ask else None, [row[at] for row in rows])
+            ]
     row_a_word = any(
         same_name(header[at], word)
         for at in described

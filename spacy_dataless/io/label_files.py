@@ -33,7 +33,11 @@ from spacy_dataless.labels import ID_MARK
 
 MAX_FILE_BYTES = 32 << 20
 _LISTS = ("labels", "categories", "classes", "topics")
-_ABOUT = re.compile(r"version|name|title|description|source|url|licen[cs]e|date|count|total", re.I)
+_ABOUT = re.compile(
+    r"version|name|title|description|source|url|licen[cs]e|date|count|total|(next|previous)(_?page)?",
+    re.I,
+)
+_JSON_START = r"""\s*(\[\s*)?[\[{]\s*["']"""
 _log = logging.getLogger(__name__)
 _PARSERS = {
     ".json": syntax.parse_json,
@@ -106,7 +110,7 @@ def _read(source: Any, columns: LabelColumns) -> Labels:
         lines = filter(str.strip, text.split("\n"))
         return _from_tree(list(map(syntax.parse_json, lines)), columns)
     is_table = kind in (".csv", ".tsv", ".tab")
-    if kind in _PARSERS or (not is_table and re.match(r'\s*(\[\s*)?(\{\s*"|\[\s*")', text)):
+    if kind in _PARSERS or (not is_table and re.match(_JSON_START, text)):
         return _from_tree(_PARSERS.get(kind, syntax.parse_json)(text), columns)
     if re.match(r"\s*<[?!\w]+[^>]*>\s*<", text):
         raise LabelSyntaxError("it is XML or HTML. Save its labels as a table, or a name a line")
@@ -139,7 +143,7 @@ def _from_workbook(path: Path, columns: LabelColumns) -> Labels:
 
 
 def _from_tree(tree: Any, columns: LabelColumns) -> Labels:
-    tree = _unwrapped(tree)
+    tree = _numbered(_unwrapped(tree))
     if isinstance(tree, str) and tree:
         raise LabelSyntaxError(
             "it is one text, not a list or a mapping. Start each name's line with '- ', "
@@ -160,13 +164,28 @@ def _unwrapped(tree: Any) -> Any:
     if not isinstance(tree, dict):
         return tree
     inner = [
-        key for key, own in tree.items() if not isinstance(own, str) or not _ABOUT.fullmatch(key)
+        key
+        for key, own in tree.items()
+        if isinstance(own, dict | list) or not _ABOUT.fullmatch(key)
     ]
     if len(inner) != 1 or not isinstance(held := tree[inner[0]], dict | list):
         return tree
     is_records = isinstance(held, list) and as_records(held, LabelColumns()) is not None
     wraps = (*_LISTS, "data", "items", "results", "taxonomy") if is_records else _LISTS
-    return held if any(same_name(inner[0], name) for name in wraps) else tree
+    is_wrapped = (is_records and len(tree) > 1) or any(same_name(inner[0], own) for own in wraps)
+    return held if is_wrapped else tree
+
+
+def _numbered(tree: Any) -> Any:
+    """A model's `id2label`, or a mapping from names to their positions, as labels with ids."""
+    if not isinstance(tree, dict):
+        return tree
+    if isinstance(names := tree.get("id2label"), dict):
+        return unique_keys((_word(name), [ID_MARK + key]) for key, name in names.items())
+    positions = {own for key, own in tree.items() if isinstance(own, str) and own != key}
+    counts = (set(map(str, range(first, first + len(tree)))) for first in (0, 1))
+    is_numbered = len(tree) > 1 and positions in counts
+    return {name: [ID_MARK + own] for name, own in tree.items()} if is_numbered else tree
 
 
 def _entries(tree: Any, parents: tuple[str, ...]) -> Iterator[tuple[str, Description]]:

@@ -1,19 +1,22 @@
 """Labels from rows: tables, records and lines, with their ids and their tree."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
-from spacy_dataless.io.csv_input import csv_reader
+from spacy_dataless.io.csv_input import ONE_COLUMN, csv_reader
+from spacy_dataless.io.headers import filled, has_index, is_rule
+from spacy_dataless.io.label_cells import MISSING
 from spacy_dataless.io.label_columns import (
     LabelColumns,
     Roles,
     Table,
     assign_roles,
     find_header,
+    is_plain_heading,
     role_of,
 )
 from spacy_dataless.io.label_syntax import MAX_DEPTH, LabelSyntaxError, too_deep
@@ -28,7 +31,9 @@ _COMMENT = re.compile(r"\s*(#+|//)(\s|$)")
 _NUMBERED = re.compile(r"(\S*\d\S*) +[-–] +(.+)")
 _BULLET = re.compile(r"(\s*)(?:[-*•]|\d+[.)]) +(?=\S)")
 _LIST_HEADING = re.compile(r"labels?|categor(y|ies)|classes|topics|.*:", re.IGNORECASE)
-_NO_PARENT = ("", "0", "0.0", "-1", "-1.0", "nan", "-", "null", "none", "root", "n/a")
+_QUOTED = re.compile(r'\s*"[^"]*",?\s*')
+_TOTAL = re.compile(r"(grand )?total:? [\d.,% ]+", re.IGNORECASE)
+_NO_PARENT = ("", "0", "0.0", "-1", "-1.0", "-", "none", "root", *MISSING)
 
 
 @dataclass
@@ -41,27 +46,43 @@ class _Entry:
 
 def text_labels(text: str, is_table: bool, columns: LabelColumns) -> Labels:
     """A table if the file's name, its tabs or its header say so; or else a label a line."""
-    lines = [line for line in text.split("\n") if line.strip() and not _COMMENT.match(line)]
-    rows = max((_rows(text, mark) for mark in "\t;,|"), key=_split_rows)
+    every = [line for line in text.split("\n") if not is_rule(line)]
+    lines = [line for line in every if line.strip() and not _COMMENT.match(line)]
+    if not lines:
+        return []
+    rows = max((_rows(every, mark) for mark in "\t;,|"), key=_split_rows)
+    if is_plain_heading(lines[0]) and 2 * _split_rows(rows)[0] < len(lines):
+        rows = _rows(every, ONE_COLUMN)  # The header says that a comma is part of its name.
     has_tabs = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
     first = next(filter(any, rows), [])
     has_header = len(first) > 1 and all(role_of(cell)[0] and cell[0] != " " for cell in first)
-    if is_table or has_tabs or has_header or columns.given:
+    is_marked = all(line.startswith("|") for line in lines) or all(map(_QUOTED.fullmatch, lines))
+    is_one_row = len(lines) == 1 and len(first) > 1 and not _NUMBERED.fullmatch(lines[0])
+    if is_table or has_tabs or has_header or is_marked or is_one_row or columns.given:
         return table_labels(rows, columns)
-    if len(lines) > 1 and _LIST_HEADING.fullmatch(lines[0].strip()):
-        del lines[0]
-    if all(map(_BULLET.match, lines)):
+    bullets = list(map(bool, map(_BULLET.match, lines)))
+    if len(lines) > 1 and (
+        _LIST_HEADING.fullmatch(lines[0].strip()) or (all(bullets[1:]) and not bullets[0])
+    ):
+        del lines[0], bullets[0]
+    else:
+        _refuse_set_apart([[line.strip()] for line in every if not _COMMENT.match(line)], 0)
+    if all(bullets):
         lines = [_BULLET.sub(r"\1", line, count=1) for line in lines]
+    else:  # Among plain lines, a bullet marks a child.
+        lines = [re.sub(r"^(\s*)[-*•] +(?=\S)", r"\1  ", line) for line in lines]
     return _listed_labels(list(_outlined(lines)), columns)
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
-    rows = csv_reader(io.StringIO(text), separator)
-    return [unescape_formulas(row) for row in rows if not (row and _is_comment(row))]
+def _rows(lines: Sequence[str], separator: str) -> list[list[str]]:
+    rows = csv_reader((f"{line}\n" for line in lines), separator)
+    return [unescape_formulas(row) for row in rows if not _is_comment(row)]
 
 
 def _is_comment(row: Sequence[str]) -> bool:
     """A lone "#" heads a column of numbers. Excel's "sep=;" names the separator."""
+    if not row:
+        return False
     is_heading = row[0].strip() == "#" and any(row[1:])
     return row[0].startswith("sep=") or (bool(_COMMENT.match(row[0])) and not is_heading)
 
@@ -93,9 +114,14 @@ def _listed_labels(names: list[str], columns: LabelColumns) -> Labels:
 def table_labels(
     cells: Sequence[Sequence[Any]], columns: LabelColumns, headed: bool = False
 ) -> Labels:
-    rows = [[to_cell(cell).strip() for cell in row] for row in cells]
-    is_set_apart = [any(row) for row in rows[:2]] == [True, False] and all(map(any, rows[2:-1]))
-    rows = list(filter(any, rows if headed else _below_title(rows)))
+    spaced = [[to_cell(cell).strip() for cell in row] for row in cells]
+    if not headed:
+        spaced = _below_title([row for row in spaced if not _is_comment(row)])
+    rows = list(filter(any, spaced))
+    if len(rows) > 2 and _is_total(rows[-1]):
+        rows.pop()
+    if rows and has_index(rows) and not any(map(str.isdecimal, rows[0])) and not columns.given:
+        rows = [row[1:] for row in rows]
     used = sorted({at for row in rows for at, cell in enumerate(row) if cell})
     rows = [[row[at] if at < len(row) else "" for at in used] for row in rows]
     at = 0 if headed else find_header(rows, columns) if rows else None
@@ -108,21 +134,35 @@ def table_labels(
     else:
         roles = assign_roles(header, rows, columns)
     if len(used) == 1:
-        if is_set_apart and len(rows) > 3 and header is None and not columns.given:
-            raise LabelSyntaxError(
-                f"its first row, {rows[0][0]!r:.80}, could be a title or a label. Remove that row, "
-                "or else the empty one below it"
-            )
+        if header is None and not columns.given:
+            _refuse_set_apart(spaced, 0)
         return _listed_labels([row[0] for row in rows], columns)
-    if roles.id is not None:  # Publishers put their notes under the table.
-        while len(rows) > 1 and sum(map(bool, rows[-1])) == 1 and len(max(rows[-1]).split()) > 3:
-            rows.pop()
+    while len(rows) > 1 and filled(rows[-1]) == 1 and len(max(rows[-1]).split()) > 3:
+        if roles.id is None:
+            _refuse_set_apart(spaced, -1)
+            break
+        rows.pop()  # Publishers put their notes under the table.
     return _labels(list(_entries(rows, roles)), roles.row_a_word)
+
+
+def _is_total(row: Sequence[str]) -> bool:
+    """As under a pivot table, which is how many people list the labels that they have used."""
+    return bool(_TOTAL.fullmatch(" ".join(filter(None, row))))
+
+
+def _refuse_set_apart(rows: Table, end: int) -> None:
+    """The first (0) or last (-1) row, if only it has an empty row between it and the others."""
+    groups = [list(group) for is_filled, group in groupby(rows, any) if is_filled]
+    if len(groups) == 2 and len(groups[end]) == 1 and len(groups[~end]) > 2:
+        raise LabelSyntaxError(
+            f"the row {max(groups[end][0])!r:.80} could be a {'note' if end else 'title'} or a "
+            "label. Remove that row, or else the empty one beside it"
+        )
 
 
 def _below_title(rows: list[list[str]]) -> list[list[str]]:
     """A title is a lone cell that an empty row sets apart from rows that all have several."""
-    widths = [sum(map(bool, row)) for row in rows]
+    widths = list(map(filled, rows))
     start = next((at for at, width in enumerate(widths) if width > 1), 0)
     return rows[start:] if start and not widths[start - 1] and 1 not in widths[start:] else rows
 
@@ -185,6 +225,7 @@ def _paths(entries: list[_Entry]) -> list[str]:
     by_key |= {f"{key}.0": entry for key, entry in by_id.items()}
     by_key |= {entry.name: entry for entry in entries} | by_id
     repeated = Counter(name for name, _ in {(entry.name, entry.parent) for entry in entries})
+    parents_are_ids = any(entry.parent in by_id for entry in entries)
 
     def path(entry: _Entry, depth: int) -> str:
         parent = by_key.get(entry.parent)
@@ -198,7 +239,7 @@ def _paths(entries: list[_Entry]) -> list[str]:
             return path(parent, depth + 1) + LEVELS + entry.name
         if entry.parent.casefold() in _NO_PARENT:
             return entry.name
-        if by_id and re.fullmatch(r"\S*\d\S*", entry.parent):
+        if by_id and (parents_are_ids or re.search(r"\d", entry.parent)):
             raise LabelSyntaxError(
                 f"the parent of {entry.name!r} is {entry.parent!r}, which is no label's id. Add "
                 'its row, or read the labels without their tree: --labels-parent ""'
@@ -236,7 +277,7 @@ def record_labels(records: Sequence[Mapping[str, Any]], columns: LabelColumns) -
     flat = list(_flattened(records, 0))
     header = list(dict.fromkeys(key for record, _ in flat for key in record))
     rows = [[_field(record.get(key)) for key in header] for record, _ in flat]
-    roles = assign_roles(header, rows, columns)
+    roles = assign_roles(header, rows, columns, ask=False)
     entries = list(_entries(rows, roles))
     above: list[str] = []
     for entry, (record, depth) in zip(entries, flat, strict=True):

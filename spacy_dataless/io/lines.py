@@ -1,17 +1,12 @@
 """A text a line, with or without fastText's labels."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from spacy_dataless.io.batch import Batch, Row, filled_lines
-from spacy_dataless.io.columns import same_name
-from spacy_dataless.io.csv_input import csv_reader
 
 _LABEL = re.compile(r"(?:^|\s+)__label__(\S+)")
 _FASTTEXT_START = re.compile(rb'(\xef\xbb\xbf)?\s*([^\n"{]*[ \t])?__label__\S')
-_COLUMN_NAME = re.compile(r"([^\W\d]\S*( \S+){0,2})?")
 
 
 def is_fasttext(start: bytes) -> bool:
@@ -31,20 +26,3 @@ def read_text_lines(blocks: Iterable[list[bytes]], name: str, labelled: bool) ->
         texts = [line.rstrip(b"\r\n").decode() for line in lines]
         rows = list(map(fasttext_row, texts)) if labelled else [{"text": text} for text in texts]
         yield Batch.of_rows(rows, f"{name}, line ", numbers)
-
-
-def looks_like_table(start: bytes) -> bool:
-    """Whether the first lines are a header and rows, in a file whose name does not say so."""
-    lines = [line for line in start[: 1 << 16].decode(errors="replace").splitlines() if line]
-    if lines and same_name(lines[0], "text"):
-        return True
-    for separator in "\t,;":
-        try:
-            rows = list(islice(csv_reader(lines, separator), 20))
-        except csv.Error:
-            continue
-        widths = set(map(len, rows[:-1] if len(rows) > 2 else rows))  # The last may be cut.
-        if len(rows) > 1 and len(widths) == 1 and sum(map(bool, rows[0])) > 1:
-            is_prose = all(row[-1].startswith(" ") for row in rows[1:])
-            return separator == "\t" or (all(map(_COLUMN_NAME.fullmatch, rows[0])) and not is_prose)
-    return False

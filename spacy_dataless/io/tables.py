@@ -60,8 +60,15 @@ def read_table(table: Any, name: str, wanted: str | None) -> Iterator[Batch]:
     for start in range(0, len(frame), MAX_ROWS):
         batch = FrameBatch(frame, start, start + MAX_ROWS)
         if chosen is None:
-            lone = batch.fields[0] if len(batch.fields) == 1 else "text"
+            is_lone = len(batch.fields) == 1 and _may_be_texts(batch.field(batch.fields[0]))
+            lone = batch.fields[0] if is_lone else "text"
             chosen = find_column(batch.fields, wanted or lone, name)
             chosen = chosen or choose_text_column(batch.fields, batch.rows, wanted, name)
         batch.take_texts(chosen)
         yield batch
+
+
+def _may_be_texts(cells: Sequence[Any]) -> bool:
+    """False for numbers, which are all that is left where the texts are the frame's index."""
+    kinds = set(map(type, cells)) - {type(None)}
+    return not kinds or any(issubclass(kind, str) for kind in kinds)

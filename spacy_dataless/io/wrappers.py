@@ -44,7 +44,7 @@ def wrapped_list(
         return None
     holders = {}
     for path in paths:
-        items = [item for value in values for item in items_at(value, path)][:SAMPLE_ROWS]
+        items = [item for value in values for item in _items_at(value, path)][:SAMPLE_ROWS]
         rows = [item for item in items if isinstance(item, dict)]
         columns = leaves(rows)
         if wanted is not None:
@@ -68,7 +68,7 @@ def wrapped_list(
     return next(iter(holders.values()), None)
 
 
-def items_at(value: Row, path: str) -> list[Any]:
+def _items_at(value: Row, path: str) -> list[Any]:
     found = value_at(value, path)
     return found if isinstance(found, list) else []
 
@@ -76,6 +76,8 @@ def items_at(value: Row, path: str) -> list[Any]:
 def keyed_rows(value: Row, wanted: str | None) -> list[Row] | None:
     """The rows of a table that was saved by its rows' ids, or by columns as pandas saves it."""
     columns = list(value.values())
+    if _is_split(value):
+        return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in value["data"]]
     if len(value) > 1 and all(
         isinstance(own, dict) and (wanted or "text") in own for own in columns
     ):
@@ -89,6 +91,11 @@ def keyed_rows(value: Row, wanted: str | None) -> list[Row] | None:
     if plain and len(columns) > 1 and len(set(map(len, columns))) == 1:
         return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)] or None
     return None
+
+
+def _is_split(value: Row) -> bool:
+    names, rows = _items_at(value, "columns"), _items_at(value, "data")
+    return bool(rows) and all(isinstance(row, list) and len(row) == len(names) for row in rows)
 
 
 def _is_page(value: Row) -> bool:

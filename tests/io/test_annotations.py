@@ -1,5 +1,8 @@
 """Gold labels as other tools export them."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 
@@ -64,6 +67,31 @@ def test_prodigy():
     choices += [{"accept": [], "answer": own} for own in ("accept", "reject")]
     assert gold(choices, ["a", "b", "c"], SEVERAL) == [("a", "b"), None, None, (), None]
     assert gold([{"label": "bug", "answer": "Restart it"}]) == [("bug",)]
+
+
+def test_a_retyped_rejection_is_never_gold():
+    rows = [{"label": "bug", "answer": answer} for answer in ("Reject ", "ACCEPT", "skip")]
+    assert gold_cats(batch_of(rows[:2])) == [{"bug": 0}, {"bug": 1}]
+    with pytest.raises(DatalessError, match=r"Row 2.*'skip'.*--label-column"):
+        gold(rows)
+    assert gold(rows, column="label") == [("bug",)] * 3
+
+
+def test_a_mark_for_a_gap_is_no_label(saved):
+    rows = [{"label": cell} for cell in ("NA", "nan", "#N/A", "NULL", "a")]
+    assert gold(rows, ["a", "b"]) == [None, None, None, None, ("a",)]
+    assert gold(rows, ["a", "NA"]) == gold(rows) == [("NA",), None, None, None, ("a",)]
+    path = saved("a.csv", "text,a,b\nx y,1,0\nx y,NA,1\n")
+    assert gold(path, ["a", "b"], SEVERAL) == [("a",), ("b",)]
+
+
+def test_columns_under_one_heading_all_give_labels(saved):
+    path = saved("a.csv", "text,Labels,Labels\nx y,a,b\nx y,a,\nx y,,\n")
+    assert gold(path) == gold(path, column="labels") == [("a", "b"), ("a",), None]
+
+
+def test_an_annotators_number_is_no_mark():
+    assert gold([{"annotation_id": 5, "annotator": 1, "reviewed": 0}]) == [None]
 
 
 def annotation(*choices, question="topic", **more):
@@ -152,7 +180,13 @@ def test_examples_need_not_have_the_corpus_columns(saved):
 
 def test_no_header_becomes_an_example_in_python(saved):
     with saved("a.csv", "text,label\nHot tea,drinks\n").open() as file:
-        for source in (file, [["text", "label"], ["Hot tea", "drinks"]]):
+        upload = io.BytesIO(b"text;label\nHot tea;drinks\n")
+        upload.name = "not on the disk.csv"
+        for source in (
+            *(file, upload, io.StringIO("text,label\nHot tea,drinks\n")),
+            [["text", "label"], ["Hot tea", "drinks"]],
+            csv.reader(["id,label,text", "", "1,drinks,Hot tea"]),
+        ):
             [batch] = source_batches(source, ["text"])
             assert (batch.texts, gold_labels(batch)) == (["Hot tea"], [("drinks",)])
 
@@ -171,3 +205,14 @@ def test_a_folder_matches_its_label_however_its_accents_are_stored(saved, tmp_pa
 
 def test_the_labels_column_is_no_rival_for_the_text(saved):
     assert batch_of(saved("a.csv", "note,team\nHot tea,drinks\n"), "Team").texts == ["Hot tea"]
+
+
+def test_a_label_named_text_makes_no_header():
+    [batch] = source_batches([("Call me", "text")], ["text"])
+    assert (batch.texts, gold_labels(batch)) == (["Call me"], [("text",)])
+
+
+def test_a_lone_column_of_numbers_is_no_text():
+    frame = pytest.importorskip("pandas").DataFrame({"id": [1], "text": ["Hot tea"]})
+    with pytest.raises(DatalessError, match="no column named 'text'"):
+        batch_of(frame.set_index("text"))

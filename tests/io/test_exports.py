@@ -68,6 +68,7 @@ JIRA = {
         ({"status": "ok", "texts": [A, B]}, None),
         ({"id": {"0": 1, "1": 2}, "text": {"0": A, "1": B}}, None),
         ({"id": [1, 2], "text": [A, B]}, None),
+        ({"columns": ["id", "text"], "index": [0, 1], "data": [[1, A], [2, B]]}, None),
         ({"t1": {"text": A}, "t2": {"text": B}}, None),
         (
             "window.YTD.posts.part0 = "
@@ -112,6 +113,15 @@ def test_a_conversation_is_one_row_and_a_page_is_many(saved):
         ("a.json", {"message": "It all went well", "hits": [{"body": "ok"}]}, "'hits.body'"),
         ("a.jsonl", lines({"link": URL, "status": "open"}) * 2, "'link', 'status'"),
         ("a.md", "| id | text |\n|---|---|\n| 1 | a |", "Markdown table"),
+        ("a.txt", " id | body\n----+-----\n  1 | a\n(1 row)\n", "drawn with bars"),
+        ("a.xls", "<table><tr><td>text</td></tr></table>", "HTML"),
+        ("export", "<posts>\n<post>a</post>\n</posts>", "XML"),
+        ("a.txt", "{\\rtf1\\ansi Hello}", "formatted document"),
+        ("a.txt", str([A, B]), "Python's lists"),
+        ("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{A}\n", "is SRT"),
+        ("a.csv", f"T-1,Printer broken\nT-20,{A}\n", "header row"),
+        ("a.csv", f"2024-05-03,Great product\n2024-05-04,{A}\n", "header row"),
+        ("a.csv", f"text,id\n{A},1\n\n\nConfidential\n", "line 5.*a text or a note"),
         ("a.yml", "- a\n- b", "is YML"),
         ("a.msg", "x", "Export it as .eml"),
         ("a.txt", f"spam\t{A}\nham\t{B}\n", "--text-column text.*header row"),
@@ -129,6 +139,14 @@ def test_doubt_is_refused_with_what_was_found(saved, name, content, message):
         ("export", f"id,comment\n1,{A}\n2,{B}\n"),
         ("a.csv", f"# Made in May\ntext,id\n{A},1\n# Page 2\n{B},2\n# The end\n"),
         ("a.txt", f"text\n{A}\n{B}\n"),
+        ("a.txt", f"My export\n\nid,text\n1,{A}\n2,{B}\n"),
+        ("a.txt", f"id, text\n1, {A}\n2, {B}\n"),
+        ("a.dat", f"id|comment\n1|{A}\n2|{B}\n"),
+        ("a.xls", f"id\ttext\n1\t{A}\n2\t{B}\n"),
+        ("a.csv", f"id,text\n--,----\n1,{A}\n2,{B}\n\n(2 rows affected)\n"),
+        ("a.csv", f"text\n----\n{A}\n{B}\n(2 rows)\n"),
+        ("a.csv", f'"","body"\n"1","{A}"\n"2","{B}"\n'),
+        ("a.csv", f"Time,What could we do better?\n3 May 2024,{A}\n4 May 2024,{B}\n"),
         ("a.csv", f"id,text\n1,{A}\n\ufeffid,text\n2,{B}\n"),
         ("a.txt", f"__label__lift {A}\n{B} __label__money __label__shop\n"),
         ("a.train", f"__label__1 , {A}\n__label__2\t{B}\n"),
@@ -136,6 +154,19 @@ def test_doubt_is_refused_with_what_was_found(saved, name, content, message):
 )
 def test_no_header_or_label_becomes_a_text(saved, name, content):
     assert texts(saved(name, content)) == [A, B]
+
+
+def test_rows_that_only_resemble_notes_are_kept(saved):
+    assert texts(saved("a.csv", f"text\n--\n{A}\n")) == ["--", A]
+    assert texts(saved("a.csv", f"text,label\n{A},x\n{B}\n\n{A}\n")) == [A, B, A]
+    assert texts(saved("a.csv", f"id,body\n1,{A}\n\nAll rights reserved\n")) == [A, ""]
+    assert texts(saved("a.txt", f"id,text\n1,{A}\n"), "text") == [A]
+
+
+def test_columns_under_one_heading_are_joined(saved):
+    path = saved("a.csv", f"Summary,Comment,Comment\nLift,{A},{B}\n")
+    assert texts(path, "comment") == [f"{A}\n{B}"]
+    assert texts(path, ["Summary", "Comment"]) == [f"Lift\n{A}\n{B}"]
 
 
 def test_lines_that_look_like_a_table_can_be_read_whole(saved):
@@ -210,9 +241,12 @@ HEAD = "From: <broken@@\nSubject: =?iso-8859-1?q?Gr=FC=DFe?=\n"
         mail(body=HTML, subtype="html").as_bytes(),
         with_attachment(),
         f"{HEAD}\nCafé au lait".encode("cp1252"),
+        "From: ann@example.org\nSubject: Grüße\n\nCafé au lait".encode("cp1252"),
+        f"{HEAD}Content-Type: multipart/mixed; boundary=lost\n\nCafé au lait".encode(),
+        f"{HEAD}Content-Type: text/plain; format=flowed; delsp=yes\n\nCa \nfé au  \nlait".encode(),
         f"{HEAD}Content-Type: text/plain; charset=unheard-of\n\nCafé au lait".encode(),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 @pytest.mark.parametrize("name", ["a.eml", "1714730400.M1P2.host"])
 def test_a_mail_is_its_subject_and_decoded_body(saved, content, name):
@@ -236,6 +270,25 @@ def test_an_mbox_has_a_row_a_message(saved, monkeypatch, block):
         assert texts(saved(name, content)) == expected
     assert texts(saved("in/Inbox", box).parent) == expected
     assert rows(saved("a.mbox", box))[0]["id"] == "<1@example.org>"
+
+
+def test_a_body_goes_on_after_a_picture(saved):
+    parts = [
+        "Content-Type: text/plain; charset=iso-8859-1\n\nIt’s here",
+        "Content-Type: image/png\n\nxx",
+        f"Content-Type: text/plain\n\n{A}",
+        "Content-Type: text/plain; name=log.txt\n\nNot the body",
+    ]
+    body = "".join(f"--b\n{part}\n" for part in parts) + "--b--\n"
+    content = f"{HEAD}Content-Type: multipart/mixed; boundary=b\n\n{body}".encode("cp1252")
+    assert texts(saved("a.eml", content)) == [f"Grüße\nIt’s here\n{A}"]
+
+
+@pytest.mark.parametrize("envelope", ["From ", "From - ", "From - Fri May 03 10:00:00 2024"])
+def test_only_an_envelope_starts_a_message(saved, envelope):
+    body = "Hello\nFrom next Mon, we close\nFrom \nAnn"
+    box = f"{envelope}\n{HEAD}\n{body}\n\n" * 2
+    assert texts(saved("Inbox", box)) == [f"Grüße\n{body}"] * 2
 
 
 def test_what_was_read_is_logged_once(saved, caplog):

@@ -90,6 +90,24 @@ def tabbed(rows):
             "code,title\n11,Tea\n111,Tea\n",
             {"Tea (11)": ["Tea", "id=11"], "Tea (111)": ["Tea", "id=111"]},
         ),
+        ("a.csv", "name,count,color,on\nTea,12,#ff0000,TRUE\nBread,7,#00ff00,FALSE\n", list(FLAT)),
+        ("a.csv", "name,state\na,seen\nb,seen\nc,seen\n", ["a", "b", "c"]),
+        ("a.csv", "Label,Count\nTea,12\nBread,7\nGrand Total,19\n", list(FLAT)),
+        ("a.csv", ",label\n0,Tea\n1,Bread\n", list(FLAT)),
+        ("a.csv", "label\nTea, hot\nBread\nJam\n", ["Tea, hot", "Bread", "Jam"]),
+        ("a.csv", BODY + "Other\n", DESCRIBED | {"Other": "Other"}),
+        ("a.md", "# Ours\n\n| id | name |\n|---|---|\n| 7 | Tea |\n| 9 | Bread |\n", FLAT),
+        ("a.txt", "Topics\n======\nTea\nBread\n", list(FLAT)),
+        ("a.txt", "What we sell\n- Tea\n- Bread\n", list(FLAT)),
+        ("a.txt", "Drinks\n- Tea\nBread\n", list(TREE)),
+        ("a.txt", '"Tea",\n"Bread"\n', list(FLAT)),
+        ("a.json", {"id2label": {"7": "Tea", "9": "Bread"}, "model_type": "bert"}, FLAT),
+        ("a.json", {"Tea": 0, "Bread": 1}, {"Tea": ["id=0"], "Bread": ["id=1"]}),
+        (
+            "a.json",
+            {"options": [{"id": 7, "name": "Tea"}, {"id": 9, "name": "Bread"}], "next_page": None},
+            FLAT,
+        ),
         ("a.csv", "id,category,phrase\n1,a,x\n2,a,y\n", {"a": ["x", "y"]}),
     ],
 )
@@ -99,6 +117,7 @@ def test_reading(saved, name, content, expected):
 
 def test_workbooks(workbook):
     assert read_label_file(workbook(TIERS)) == TREE
+    assert read_label_file(workbook([["# Made in May"], *DESCRIBED.items()])) == DESCRIBED
     assert read_label_file(workbook([["A cover page"]], JOBS)) == CODES
     with pytest.raises(DatalessError, match="'S1', 'S2'"):
         read_label_file(workbook(TIERS, JOBS))
@@ -125,7 +144,9 @@ def test_columns_can_be_named(saved):
         read_label_file(saved("a.csv", "k,v\n7,Tea\n"), name="nom")
 
 
-@pytest.mark.parametrize("first", ["Desk,Handles", "Queue,Who goes here", "desk,what is it for?"])
+@pytest.mark.parametrize(
+    "first", ["Desk,Handles", "Queue,Who goes here", "desk,what is it for?", "Our desks", "Values,"]
+)
 def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
     path = saved("a.csv", f"{first}\n{BODY}")
     with pytest.raises(DatalessError, match=r"header or a label.*--labels-name"):
@@ -142,6 +163,12 @@ def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
         ("id,name\n1,a\n2,\n3,c\n", "'2' has no name"),
         ("Sector title,Trade title\na,b\n", "any of 'Sector title', 'Trade title'"),
         ("id,name\n", "empty"),
+        ("id,name,parent\n1,a,\n2,b,1\n3,c,inf\n", "'inf', which is no label's id"),
+        ("Our desks\nMay 2024\n" + BODY, "'May 2024' could be a header"),
+        ("value,default\nTea,false\nBread,true\n", "header or a label"),
+        (BODY + "Tea,leaves\n\nSource: the office in May\n", "note or a label"),
+        ("Tea,Bread,Jam\n", "several labels or one"),
+        ("label,owner\nTea,Ann Lee\nBread,Bo\n", "'owner'.*--labels-description"),
         ("area code,phone number\n" + BODY, "header or a label"),
         ("Department\nBilling\n", "header or a label"),
         ("Our shop\n\nTea\nBread\nJam\n", "title or a label"),
@@ -152,9 +179,22 @@ def test_refusals(saved, content, message):
         read_label_file(saved("a.csv", content))
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Our shop\n\nTea\nBread\nJam\n", "title or a label"),
+        ("Tea, Bread, Jam\n", "several labels or one"),
+        ("['Tea', 'Bread']", "double quotes"),
+    ],
+)
+def test_refusals_of_typed_lists(saved, content, message):
+    with pytest.raises(DatalessError, match=message):
+        read_label_file(saved("a.txt", content))
+
+
 def test_numbers_after_the_names_are_ids(saved):
     assert read_label_file(saved("a.csv", "Tea,7\nBread,9\n")) == FLAT
-    assert read_label_file(saved("a.csv", "Tea,7\nBread,9\n"), id="") == {"Tea": "7", "Bread": "9"}
+    assert read_label_file(saved("a.csv", "Tea,7\nBread,9\n"), id="") == ["Tea", "Bread"]
 
 
 def test_ids_are_no_words_and_survive_saving(tmp_path):

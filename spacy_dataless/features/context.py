@@ -8,13 +8,12 @@ from spacy_dataless.features.analyzer import STOP_MARK, TermPolicy
 from spacy_dataless.features.lookup import TermLookup
 from spacy_dataless.features.words import Words
 from spacy_dataless.kernel import context as kernel
-from spacy_dataless.kernel.hashing import empty_table, exact_table, keys_of, pair_keys, values_of
+from spacy_dataless.kernel.hashing import exact_table, keys_of, pair_keys, values_of
 from spacy_dataless.kernel.terms import TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, SECOND
 
 JOINER = "|"  # Between the terms of a pair. No word holds it.
 NEGATED = STOP_MARK + "¬"  # The first term of the pair that a negated word counts as.
-_CACHED_SLIPS = 30_000
 
 
 class Context:
@@ -29,7 +28,7 @@ class Context:
         pairs = "\n".join([term for term in ids if JOINER in term])
         keys = pair_keys(lookup.ids_in(pairs.replace(JOINER, "\n")))
         self._core, self._pairs = core, exact_table(keys, lookup.ids_in(pairs)[: len(keys)])
-        self._slips, self._cache = slips, empty_table(_CACHED_SLIPS)
+        self._slips = slips
         self._negated, self._roles = ids.get(NEGATED, len(ids)), np.zeros(len(ids) + 1, np.uint8)
         for terms, role in (
             (policy.negating_terms, kernel.NEGATES),
@@ -38,8 +37,8 @@ class Context:
             self._roles[[ids[term] + 1 for term in terms if term in ids]] = role
 
     def __call__(self, words: Words) -> None:
-        scratch = np.empty(2 * kernel.LONGEST_SLIP, np.uint8)
-        tables = self._core, self._roles, self._negated, self._pairs, self._slips, self._cache
+        scratch = np.empty(4, np.uint64)
+        tables = self._core, self._roles, self._negated, self._pairs, self._slips
         kernel.add_second_terms(*words, *tables, scratch, np.empty(len(words.rows), np.uint64))
 
     def first_rows(self, words: Words) -> np.ndarray:

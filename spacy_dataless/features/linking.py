@@ -50,7 +50,7 @@ class Linker:
         return terms, seconds, counts
 
     def count(
-        self, words: Words, foreign: np.ndarray, term_count: int, as_keywords: bool
+        self, words: Words, foreign: np.ndarray, tally: np.ndarray, as_keywords: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The fields of `Counts`. `foreign` says which texts would be so to English.
 
@@ -63,7 +63,7 @@ class Linker:
             words.rows[(weights > 0) & (weights < _LIGHTEST_KEYWORD), CODE] = 0
             links = links[:, :1].copy()
         size = 2 * links.size + 1
-        offsets, places = np.empty(len(foreign) + 1, np.int32), np.zeros(term_count, np.int32)
+        offsets = np.empty(len(foreign) + 1, np.int32)
         ids, counts = np.empty(size, np.int32), np.empty(size, np.float32)
-        size = count_links(words.rows, links, self._targets, foreign, places, offsets, ids, counts)
+        size = count_links(words.rows, links, self._targets, foreign, tally, offsets, ids, counts)
         return offsets, ids[:size], counts[:size], foreign

@@ -69,15 +69,17 @@ class TermLookup:
         irregular = keys_of([*policy.irregular_words, *policy.foreign_words])
         self._forms = empty_table(_CACHED_FORMS)
         self._forms.fill(0)  # Takes the memory now, and not word by word.
-        if forms is not None:
-            self._remember(
-                forms.keys[::-1].copy(), forms.terms[::-1].astype(np.int64) + 1 << TERM_SHIFT
-            )
-            self._remember(irregular, np.full(len(irregular), ASK))
+        # The commonest words come first, and so get the slots that are looked at first.
         if not grows:  # Every text has stop words, so they are worth knowing from the start.
             common = sorted(policy.irregular_words.union(SIGNS))
-            common += [word.title() for word in common]
-            self._remember(keys_of(common), self._codes(common, np.zeros(0)))
+            common += [*map(str.title, common), *map(str.upper, common), *policy.foreign_words]
+            known = keys_of(common), self._codes(common, np.zeros(0))
+            self._remember(*known)
+        if forms is not None:
+            self._remember(forms.keys, forms.terms.astype(np.int64) + 1 << TERM_SHIFT)
+            self._remember(irregular, np.full(len(irregular), ASK))
+        if not grows:
+            self._remember(*known)
         needs_every_word = grows or places or policy.foreign_words
         stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
         stems_itself = policy.stemmer == english.STEMMER

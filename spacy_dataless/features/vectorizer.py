@@ -14,8 +14,9 @@ from spacy_dataless.features.context import Context
 from spacy_dataless.features.lookup import KnownForms, TermLookup
 from spacy_dataless.features.words import Words, encoded
 from spacy_dataless.grouping import grouped
+from spacy_dataless.kernel.counts import SPARE_PLACES, count_terms, empty_tally
 from spacy_dataless.kernel.hashing import exact_table, keys_of, pair_keys
-from spacy_dataless.kernel.terms import TERM_SHIFT, count_terms
+from spacy_dataless.kernel.terms import TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, OTHER_SCRIPT, SECOND, START
 
 if TYPE_CHECKING:
@@ -23,6 +24,16 @@ if TYPE_CHECKING:
 
 CHARACTERS_AT_ONCE = 200_000  # Their words stay in the processor's cache.
 _PAIR = re.compile(r"(\[?)([^\s\]]+)\]? \[?([^\s\]]+)\]?")
+_tallies: list[np.ndarray] = []  # Those that no thread is using.
+
+
+def _spare_tally(term_count: int) -> np.ndarray:
+    """A new one would cost more than counting a short text does."""
+    try:
+        tally = _tallies.pop()
+    except IndexError:
+        return empty_tally(term_count)
+    return tally if len(tally) >= SPARE_PLACES + term_count else empty_tally(2 * term_count)
 
 
 def pair_term(first: str, second: str, replaces_second: bool) -> str:
@@ -118,12 +129,14 @@ class Vocabulary:
         size = 2 * len(words.rows)
         offsets, ids = np.empty(text_count + 1, np.int32), np.empty(size, np.int32)
         counts, foreign = np.empty(size, np.float32), np.empty(text_count, bool)
-        slots = np.zeros(1 << (size + 64).bit_length(), np.int32)
+        tally = _spare_tally(len(self.ids))
         kinds = OTHER_SCRIPT * self.policy.latin_only
-        size = count_terms(words.rows, self.core, kinds, slots, offsets, ids, counts, foreign)
+        size = count_terms(words.rows, self.core, kinds, tally, offsets, ids, counts, foreign)
+        found = offsets, ids[:size], counts[:size], foreign
         if self._linker is not None:
-            return Counts(*self._linker.count(words, foreign, len(self), as_keywords))
-        return Counts(offsets, ids[:size], counts[:size], foreign)
+            found = self._linker.count(words, foreign, tally, as_keywords)
+        _tallies.append(tally)
+        return Counts(*found)
 
     def count_encoded(self, text: np.ndarray, text_count: int) -> Counts:
         return self.count_words(self.read(text), text_count)

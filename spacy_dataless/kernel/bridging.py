@@ -10,7 +10,8 @@ import numpy as np
 from numba import boolean, float32, int32, int64, uint8, uint32, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given, helper
-from spacy_dataless.kernel.hashing import ABSENT, value_seldom_there, word_key
+from spacy_dataless.kernel.counts import add_count, take_counts
+from spacy_dataless.kernel.hashing import ABSENT, PADDED, value_seldom_there, word_key
 from spacy_dataless.kernel.terms import TERM_SHIFT
 from spacy_dataless.kernel.words import (
     CODE,
@@ -153,7 +154,7 @@ def spelling_keys(
     `forms` has a line for each entry, on which a space follows each form.
     """
     count, start, entry = 0, int64(0), 0
-    for end in range(len(forms) - 16):
+    for end in range(len(forms) - PADDED):
         if forms[end] > 32:
             continue
         size = _fold(forms, start, end, table, folded, letters)
@@ -306,33 +307,12 @@ def find_entries(
     return count
 
 
-@helper
-def _count(
-    term: int,
-    count: float,
-    begin: int,
-    size: int,
-    places: np.ndarray,
-    ids: np.ndarray,
-    counts: np.ndarray,
-) -> int:
-    """`places` has each term's place in the matrix, plus one. Earlier texts' places are free."""
-    if term < 0:
-        return size
-    held = int64(places[uint64(term)])
-    place = uint64(held - 1 if held > begin else size)
-    ids[uint64(size)], counts[uint64(size)] = term, 0
-    counts[place] += count
-    places[uint64(term)] = place + uint64(1)
-    return size + (held <= begin)
-
-
 @compiled(
     given(int32, 2),
     given(uint32, 2),
     given(int32, 2),
     given(boolean),
-    filled(int32),
+    filled(float32),
     filled(int32),
     filled(int32),
     filled(float32),
@@ -342,12 +322,12 @@ def count_links(
     links: np.ndarray,
     targets: np.ndarray,
     foreign: np.ndarray,
-    places: np.ndarray,
+    tally: np.ndarray,
     offsets: np.ndarray,
     ids: np.ndarray,
     counts: np.ndarray,
 ) -> int:
-    """As `count_terms`, and after it, but a word counts as all its links. `places` start at zero.
+    """As `count_terms`, and after it, but a word counts as all its links.
 
     `links` is by row, and `targets` has the ids of each link's term and of its negation. A word
     whose term is not its first link's has become part of a pair, and counts as that. A negated word
@@ -369,17 +349,15 @@ def count_links(
                 count = (link & LINK_WEIGHT) / FULL_WEIGHT
                 for column in range(1 + is_negated):
                     term = int64(targets[link >> LINK_SHIFT, column])
-                    size = _count(term, count, begin, size, places, ids, counts)
+                    size = add_count(tally, term, count, row, ids, size)
                 total += count
             if not is_linked:
                 total = 1.0
-                size = _count(own, total, begin, size, places, ids, counts)
+                size = add_count(tally, own, total, row, ids, size)
             if not is_negated:
-                size = _count(second, total, begin, size, places, ids, counts)
+                size = add_count(tally, second, total, row, ids, size)
             row += 1
-        row += 1
-        while foreign[text] and size > begin:
-            size -= 1
-            places[ids[size]] = 0
+        take_counts(tally, ids, counts, begin, size)
+        size, row = begin if foreign[text] else size, row + 1
         offsets[text + 1] = size
     return size

@@ -3,27 +3,29 @@
 import numpy as np
 from numba import int32, int64, uint8, uint32, uint64
 
-from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
 from spacy_dataless.kernel.hashing import (
-    ABSENT,
-    CACHE_PROBES,
+    FIRST_BYTES,
+    LOWER_CASE,
     pair_key,
-    put,
-    value_of,
+    prefetch_slot,
     value_seldom_there,
     word_key,
 )
+from spacy_dataless.kernel.instructions import eight_bytes, either
 from spacy_dataless.kernel.terms import TERM_SHIFT
-from spacy_dataless.kernel.words import CODE, END, KIND, PART, PLAIN, SECOND, START, TEXT_END
+from spacy_dataless.kernel.words import CODE, END, KIND, PART, PLAIN, SECOND, START, TEXT_BREAK
 
-NEGATES, ENDS_NEGATION = 1, 2  # The roles that a term can have.
 NEGATED_WORDS = 3
+# The roles that a term can have. Each is the scope that it opens, and every word halves a scope.
+NEGATES, ENDS_NEGATION = 1 << NEGATED_WORDS, 1
 SHORTEST_SLIP, LONGEST_SLIP = 5, 20
 # A slot of the table of slips has 16 bits of a key, above the number of the word that was meant.
 SLIP_NUMBERS = 1 << 16
 
 _NO_PAIR = np.uint64(2**64 - 1)
-_ENDS_CLAUSE = np.array([chr(byte) in ",.;:\n" for byte in range(256)])
+# By the byte after a word: all bits, or none if the clause ends there.
+_GOES_ON = np.array([-(byte not in b",.;:\n" + TEXT_BREAK) for byte in range(256)], np.int8)
 
 
 @helper
@@ -34,17 +36,16 @@ def _slip_number(slips: np.ndarray, key: np.uint64) -> int:
 
 
 @helper
-def _meant(text: np.ndarray, start: int, end: int, slips: np.ndarray, scratch: np.ndarray) -> int:
+def _meant(text: np.ndarray, start: int, end: int, slips: np.ndarray, blocks: np.ndarray) -> int:
     """The commonest word that is this one, once each has lost at most a letter."""
-    size = end - start
-    for at in range(size):
-        scratch[at] = text[start + at] | 32
-    best = SLIP_NUMBERS
-    for lost in range(size, -1, -1):
-        key = word_key(scratch, int64(0), size - (lost < size), int64(0))
+    size, best, shorter = end - start, SLIP_NUMBERS, blocks.view(np.uint8)
+    for lost in range(size + 1):
+        for block in range(size // 8 + 1):
+            kept = FIRST_BYTES[uint64(min(max(lost - 8 * block, 0), 8))]
+            at = start + 8 * block
+            blocks[block] = eight_bytes(text, at) & kept | eight_bytes(text, at + 1) & ~kept
+        key = word_key(shorter, int64(0), size - (lost < size), int64(LOWER_CASE))
         best = min(best, _slip_number(slips, key))
-        if 0 < lost < size:
-            scratch[lost - 1] = text[start + lost] | 32
     return best % SLIP_NUMBERS
 
 
@@ -57,7 +58,6 @@ def _meant(text: np.ndarray, start: int, end: int, slips: np.ndarray, scratch: n
     given(uint64),
     given(uint32),
     filled(uint64),
-    filled(uint8),
     filled(uint64),
 )
 def add_second_terms(
@@ -68,7 +68,6 @@ def add_second_terms(
     negated: int,
     pairs: np.ndarray,
     slips: np.ndarray,
-    cache: np.ndarray,
     scratch: np.ndarray,
     keys: np.ndarray,
 ) -> None:
@@ -78,38 +77,33 @@ def add_second_terms(
     pair with the word before or, shortly after a negation, with the term `negated`. `roles` is by
     a term's id plus one.
     """
-    # In separate loops, those that wait for memory have no branch to guess wrong.
-    unknown = uint64(0)
-    for row in range(len(words)):
-        size, kind = words[row, END] - words[row, START], words[row, KIND]
-        is_known = uint64(int64(words[row, CODE] >> TERM_SHIFT) - 1) < uint64(core)
-        has_parts = words[min(row + 1, len(words) - 1), KIND] & PART != 0
+    # The words are listed first, so that many can wait for memory at once.
+    unknown = slipped = uint64(0)
+    for row in range(len(words) if len(slips) else 0):
         keys[unknown] = row
-        fits = (size >= SHORTEST_SLIP) & (size <= LONGEST_SLIP) & (len(slips) > 0)
-        unknown += uint64((kind == PLAIN) & fits & (not is_known) & (not has_parts))
+        unknown += uint64(uint64(int64(words[row, CODE] >> TERM_SHIFT) - 1) >= uint64(core))
     for at in range(unknown):
+        keys[slipped] = listed = keys[at]
+        size, following = words[listed, END] - words[listed, START], listed + uint64(1)
+        is_whole = words[min(following, uint64(len(words) - 1)), KIND] & PART == 0
+        fits = (size >= SHORTEST_SLIP) & (size <= LONGEST_SLIP)
+        slipped += uint64((words[listed, KIND] == PLAIN) & fits & is_whole)
+    for at in range(slipped):
         start, end = int64(words[keys[at], START]), int64(words[keys[at], END])
-        key = word_key(text, start, end, int64(0))
-        number = value_of(cache, key, int64(CACHE_PROBES))
-        if number == ABSENT:
-            number = _meant(text, start, end, slips, scratch)
-            put(cache, key, number, int64(CACHE_PROBES))
-        words[keys[at], SECOND] = number - 1
-    last, scope = -1, 0
+        words[keys[at], SECOND] = _meant(text, start, end, slips, scratch) - 1
+    last, scope = int64(-1), int64(0)
     for row in range(len(words)):
-        kind, keys[row] = words[row, KIND], _NO_PAIR
-        if kind & PART:
+        keys[row] = _NO_PAIR
+        if words[row, KIND] & PART:
             continue
         term, end = int64(words[row, CODE] >> TERM_SHIFT) - 1, int64(words[row, END])
         is_known = uint64(term) < uint64(core)
-        keys[row] = pair_key(negated if scope else last, term if is_known else -1)
-        term = term if is_known else int64(words[row, SECOND])
-        role = roles[uint64(term + 1)]
-        after = text[uint64(end + (text[uint64(end)] == 32))]
-        ends_clause = _ENDS_CLAUSE[after] | (kind == TEXT_END)
-        scope = NEGATED_WORDS if role == NEGATES else scope - (scope > 0)
-        scope = 0 if ends_clause | (role == ENDS_NEGATION) else scope
-        last = -1 if ends_clause else term
+        keys[row] = pair_key(either(scope, negated, last), either(is_known, term, -1))
+        prefetch_slot(pairs, keys[row])
+        term = either(is_known, term, int64(words[row, SECOND]))
+        goes_on = _GOES_ON[text[uint64(end + (text[uint64(end)] == 32))]]
+        role = int64(roles[uint64(term + 1)])
+        scope = either(role, role, scope) >> 1 & goes_on
+        last = term | ~goes_on
     for row in range(len(words)):
-        prefetch(pairs, int64(keys[min(row + AHEAD, len(words) - 1)] & uint64(len(pairs) - 1)))
         words[row, SECOND] = max(int64(words[row, SECOND]), value_seldom_there(pairs, keys[row]))

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
-from numba import boolean, float32, float64, int8, int32, int64, uint64
+from numba import boolean, float32, float64, int8, int32, uint64
 
-from spacy_dataless.kernel.compiling import compiled, filled, given, prefetch
+from spacy_dataless.kernel.compiling import compiled, filled, given
+from spacy_dataless.kernel.instructions import prefetch
 from spacy_dataless.kernel.scores import SPREAD_FLOOR
 
 _AHEAD = 6  # Terms.
@@ -36,7 +37,7 @@ def sum_vectors(
         for column in range(len(own)):
             own[column] = 0
         for at in range(offsets[text], offsets[text + 1]):
-            prefetch(vectors, int64(ids[uint64(min(at + _AHEAD, len(ids) - 1))]))
+            prefetch(vectors, ids[uint64(min(at + _AHEAD, len(ids) - 1))] * vectors.shape[1])
             term, value = uint64(ids[uint64(at)]), values[uint64(at)]
             squares += value * value
             for column in range(len(own) if term < len(vectors) else 0):

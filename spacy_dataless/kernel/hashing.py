@@ -9,18 +9,20 @@ from collections.abc import Sequence
 import numpy as np
 from numba import int64, uint8, uint64
 
-from spacy_dataless.kernel.compiling import compiled, eight_bytes, filled, given, helper
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.instructions import WINDOW, eight_bytes, either, prefetch
 
 ABSENT = -1
 VALUE_BITS = 26
-PADDING = b" " * 16  # After a text, so that a loop can read a little beyond its last word.
+PADDED = WINDOW + 16  # Spaces after a text, so that a loop can read beyond its last word.
+PADDING = b" " * PADDED
 LOWER_CASE = 0x2020202020202020  # Set on ASCII letters and digits, these bits fold their case.
 # A cache looks at a few slots and then overwrites. An exact table is never more than half full.
 CACHE_PROBES, EXACT_PROBES = 8, 1 << 30
 
 _VALUE = np.uint64(2**VALUE_BITS - 1)
 _MULTIPLIER, _SHIFT = np.uint64(0xC6A4A7935BD1E995), np.uint64(47)
-_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)], np.uint64)
+FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
 @helper
@@ -32,19 +34,27 @@ def mixed(key: np.uint64) -> np.uint64:
 @helper
 def pair_key(first: int, second: int) -> np.uint64:
     """The key of two terms' ids, of which the first may be -1. It is never 0, an empty slot."""
-    return mixed(uint64(first + 2 << 32 | second) * _MULTIPLIER)
+    return mixed(uint64(first + 2 << 32 | second))
+
+
+@helper
+def _with_block(key: np.uint64, block: np.uint64) -> np.uint64:
+    block *= _MULTIPLIER
+    return (key ^ (block ^ block >> _SHIFT) * _MULTIPLIER) * _MULTIPLIER
 
 
 @helper
 def word_key(text: np.ndarray, start: int, end: int, folding: int) -> np.uint64:
     """MurmurHash64A with the seed 1. Saved files hold these keys, so it can never change."""
     key = uint64(1) ^ uint64(end - start) * _MULTIPLIER
-    while end - start >= 8:
-        block = (eight_bytes(text, start) | uint64(folding)) * _MULTIPLIER
-        key = (key ^ (block ^ block >> _SHIFT) * _MULTIPLIER) * _MULTIPLIER
+    while end - start >= 16:
+        key = _with_block(key, eight_bytes(text, start) | uint64(folding))
         start += 8
-    rest = (eight_bytes(text, start) | uint64(folding)) & _FIRST_BYTES[uint64(end - start)]
-    return mixed((key ^ rest) * (_MULTIPLIER if end > start else uint64(1)))
+    # No processor can guess whether a word has a whole block, so it is hashed either way.
+    whole, left = end - start & 8, uint64(end - start & 7)
+    key = either(whole, _with_block(key, eight_bytes(text, start) | uint64(folding)), key)
+    rest = (eight_bytes(text, start + whole) | uint64(folding)) & FIRST_BYTES[left]
+    return mixed(either(left, (key ^ rest) * _MULTIPLIER, key))
 
 
 @helper
@@ -59,6 +69,11 @@ def slot_of(table: np.ndarray, key: np.uint64, probes: int) -> np.uint64:
         slot = (slot + uint64(1)) & mask
         probes -= 1
     return key & mask
+
+
+@helper
+def prefetch_slot(table: np.ndarray, key: np.uint64) -> None:
+    prefetch(table, int64(key & uint64(len(table) - 1)))
 
 
 @helper
@@ -80,7 +95,8 @@ def value_at_once(table: np.ndarray, key: np.uint64) -> int:
 def value_seldom_there(table: np.ndarray, key: np.uint64) -> int:
     """From an exact table, with one branch that is rarely taken."""
     mask, value = uint64(len(table) - 1), value_at_once(table, key)
-    if (value == ABSENT) & (table[key & mask] != 0) & (table[key + uint64(1) & mask] != 0):
+    # It is absent and both slots are taken. Written as three tests, that would be three branches.
+    if min(table[key & mask], table[key + uint64(1) & mask]) > uint64(ABSENT - value):
         return value_of(table, key, int64(EXACT_PROBES))
     return value
 

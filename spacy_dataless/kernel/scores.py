@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
-from numba import boolean, float32, float64, int32, int64, uint64
+from numba import boolean, float32, float64, int32, int64, uint32, uint64
 
-from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.instructions import LANES, plus_scaled, prefetch, store_lanes, zero_lanes
 
 NO_LABEL = -1
 SURE = 40.0  # A logit beyond which a probability is 0 or 1 for all purposes.
@@ -21,16 +22,39 @@ _GRID = 1e10
 _LOG_COUNTS = 1 + np.log(np.arange(256, dtype=np.float32).clip(min=1))
 _SERIES = np.array([1 / math.factorial(power) for power in range(8, -1, -1)])
 _HALVINGS = 10
-_LONG_RUN = 300
+_LONG_RUN = 16
+_AHEAD = 24  # A row is asked for so many steps before it is needed.
 
 
 @helper
 def _damped(count: float) -> float:
     """As `term_weights` has it. A translated word counts as fractions of several terms."""
-    whole = uint64(count)
-    if whole == count and whole < 256:
+    whole = int32(count) & 255
+    if float32(whole) == count:
         return _LOG_COUNTS[whole]
     return count if count < 1 else float32(1 + math.log(count))
+
+
+@helper
+def _sum_rows(
+    rows: np.ndarray, ids: np.ndarray, values: np.ndarray, begin: int, end: int, sums: np.ndarray
+) -> None:
+    """`sums` has room for whole lanes, and gets numbers that mean nothing beyond a row's width."""
+    width, last_start = rows.shape[1], rows.size - LANES
+    for column in range(0, width, LANES):
+        lanes, is_cut_short = zero_lanes(), False
+        for at in range(uint64(begin), uint64(end)):
+            prefetch(rows, ids[min(at + uint64(_AHEAD), uint64(len(ids) - 1))] * width + column)
+            start = ids[at] * width + column
+            if start <= last_start:
+                lanes = plus_scaled(lanes, rows, start, values[at])
+            else:
+                is_cut_short = True
+        store_lanes(sums, column, lanes)
+        if is_cut_short:  # The array's last few numbers do not fill the lanes.
+            for at in range(begin, end):
+                for own in range(column, width if ids[at] * width + column > last_start else 0):
+                    sums[own] += values[at] * rows[ids[at], own]
 
 
 @compiled(
@@ -45,7 +69,6 @@ def _damped(count: float) -> float:
     filled(float64),
     filled(float64, 2),
     filled(boolean),
-    fastmath={"contract"},
 )
 def sum_rows(
     offsets: np.ndarray,
@@ -56,37 +79,33 @@ def sum_rows(
     bias: np.ndarray,
     sketch: np.ndarray,
     is_evidence: np.ndarray,
-    dense: np.ndarray,
+    scratch: np.ndarray,
     raw: np.ndarray,
     evidence: np.ndarray,
 ) -> None:
-    """Fill texts x classes, and whether each text holds evidence. Without it, scores are 0."""
+    """Fill texts x classes, and whether each text holds evidence. Without it, scores are 0.
+
+    `scratch` has room for the counts, then for a row or a sketch, and for LANES more.
+    """
+    values, sums = scratch, scratch[len(ids) :]
+    for at in range(len(ids)):
+        values[at] = _damped(counts[at]) * weights[uint32(ids[at])]
     for text in range(len(raw)):
+        begin, end = int64(offsets[text]), int64(offsets[text + 1])
         squares, has_evidence = 0.0, False
-        for column in range(len(bias)):
-            raw[text, column] = 0
-        for column in range(len(dense)):
-            dense[column] = 0
-        for at in range(offsets[text], offsets[text + 1]):
-            coming = int64(ids[uint64(min(at + AHEAD, len(ids) - 1))])
-            prefetch(rows, coming)
-            prefetch(sketch, coming)
-            term, count = uint64(ids[uint64(at)]), counts[uint64(at)]
-            value = float64(_damped(count) * weights[term])
-            squares += value * value
-            has_evidence |= is_evidence[term]
-            for column in range(len(bias)):
-                raw[text, column] += value * rows[term, column]
-            for column in range(len(dense)):
-                dense[column] += value * sketch[term, column]
-        if len(dense):
+        for at in range(uint64(begin), uint64(end)):
+            squares += values[at] * values[at]
+            has_evidence |= is_evidence[uint32(ids[at])]
+        if sketch.size:
+            _sum_rows(sketch, ids, values, begin, end, sums)
             squares *= SPREAD_FLOOR
-            for column in range(len(dense)):
-                squares += dense[column] * dense[column]
+            for column in range(sketch.shape[1]):
+                squares += sums[column] * sums[column]
+        _sum_rows(rows, ids, values, begin, end, sums)
         scale = 1 / math.sqrt(squares) if squares > 0 else 1.0
         evidence[text] = has_evidence
         for column in range(len(bias)):
-            raw[text, column] = raw[text, column] * scale + bias[column] if has_evidence else 0
+            raw[text, column] = sums[column] * scale + bias[column] if has_evidence else 0
 
 
 @helper

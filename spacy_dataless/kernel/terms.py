@@ -1,4 +1,4 @@
-"""From words to terms, and from terms to counts.
+"""From words to terms.
 
 A word's code is its term's id plus one (0 for none), above two bits that say whose language the
 word is common in. Other stemmers than the English one, and folding beyond ASCII, are left to
@@ -6,18 +6,20 @@ Python, once for each spelling that could matter.
 """
 
 import numpy as np
-from numba import boolean, float32, int32, int64, uint8, uint16, uint64
+from numba import int32, int64, uint8, uint16, uint64
 
-from spacy_dataless.kernel.compiling import AHEAD, compiled, filled, given, helper, prefetch
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
 from spacy_dataless.kernel.hashing import (
     ABSENT,
     CACHE_PROBES,
     EXACT_PROBES,
     LOWER_CASE,
     VALUE_BITS,
+    prefetch_slot,
     put,
     value_at_once,
     value_of,
+    value_seldom_there,
     word_key,
 )
 from spacy_dataless.kernel.inflections import stem_in_place
@@ -43,7 +45,6 @@ CHANGED_ENDINGS, GROWS, STEM_REACH, STEMS_ITSELF = range(4)
 NO_SHORTCUT = -1
 UNSURE_LETTER, WORD_END = 0xFFFF, 1
 STEM_LETTERS, STEM_SLOTS = 3, 65521
-_FEWEST_FOREIGN_WORDS, _WORDS_FOR_EACH_FOREIGN = 2, 12
 
 
 @helper
@@ -99,14 +100,12 @@ def look_up(
     """
     for row in range(len(words)):
         keys[row] = word_key(text, int64(words[row, START]), int64(words[row, END]), int64(0))
-    # A loop of its own lets the processor wait for many slots at once.
-    for row in range(len(words)):
-        prefetch(forms, int64(keys[min(row + AHEAD, len(words) - 1)] & uint64(len(forms) - 1)))
-        words[row, CODE], words[row, SECOND] = value_at_once(forms, keys[row]), ABSENT
+        prefetch_slot(forms, keys[row])
     absent = 0
     for row in range(len(words)):
-        code = int64(words[row, CODE])
-        if code != ABSENT and code != ASK:
+        code = value_at_once(forms, keys[row])
+        words[row, CODE], words[row, SECOND] = code, ABSENT
+        if (code != ABSENT) & (code != ASK):
             continue
         code = value_of(forms, keys[row], int64(CACHE_PROBES))
         if code == ABSENT:
@@ -128,7 +127,7 @@ def look_up(
                             scratch[at] = text[start + at] | 32
                         size = stem_in_place(scratch, end - start)
                         folded = word_key(scratch, int64(0), size, int64(0))
-                    code = value_of(terms, folded, int64(EXACT_PROBES)) + 1 << TERM_SHIFT
+                    code = value_seldom_there(terms, folded) + 1 << TERM_SHIFT
                     code = ASK if rules[GROWS] and not code else code
             reach = rules[STEM_REACH]
             if code == ASK and reach:
@@ -178,75 +177,3 @@ def fill_absent(words: np.ndarray, codes: np.ndarray) -> None:
     for row in range(len(words)):
         if words[row, CODE] < 0:
             words[row, CODE] = codes[-1 - words[row, CODE]]
-
-
-@compiled(
-    filled(int32, 2),
-    int64,
-    int64,
-    filled(int32),
-    filled(int32),
-    filled(int32),
-    filled(float32),
-    filled(boolean),
-)
-def count_terms(
-    words: np.ndarray,
-    core: int,
-    foreign_kinds: int,
-    slots: np.ndarray,
-    offsets: np.ndarray,
-    ids: np.ndarray,
-    counts: np.ndarray,
-    foreign: np.ndarray,
-) -> int:
-    """Fill a sparse matrix of texts x terms, and return its size. `slots` start at zero.
-
-    A name's parts count if they are among the first `core` terms and the name is not; the codes
-    of other parts are cleared. A text in another language gets an empty row.
-    """
-    size = row = uint64(0)
-    offsets[0] = 0
-    for text in range(len(foreign)):
-        # First list the text's terms, without a branch that the processor could guess wrong.
-        begin = listed = size
-        own = strange = total = 0
-        has_parts = False
-        while words[row, KIND] != TEXT_END:
-            code, kind = words[row, CODE], words[row, KIND]
-            term, is_word = (code >> TERM_SHIFT) - 1, kind & PART == 0
-            is_core = (term >= 0) & (term < core)
-            own += code & OWN_WORD & is_word
-            strange += is_word & ((code & FOREIGN_WORD | kind & foreign_kinds) != 0)
-            total += is_word
-            is_counted = (is_word & (term >= 0)) | (has_parts & is_core)
-            has_parts = (is_word & (not is_core)) | ((not is_word) & has_parts)
-            words[row, CODE], ids[listed] = code * (is_word | is_counted), term
-            listed += uint64(is_counted)
-            ids[listed] = second = words[row, SECOND]
-            listed += uint64(second >= 0)
-            row += uint64(1)
-        row += uint64(1)
-        foreign[text] = (
-            (strange >= _FEWEST_FOREIGN_WORDS)
-            & (strange > own)
-            & (strange * _WORDS_FOR_EACH_FOREIGN >= total)
-        )
-        mask = 63
-        while mask < 4 * int64(listed - begin) and 2 * mask < len(slots):
-            mask = 2 * mask + 1
-        for at in range(listed if foreign[text] else begin, listed):
-            # A slot holds a place in the matrix, plus one. Earlier texts' places are free.
-            term = int64(ids[at])
-            slot = uint64(term * 0x9E3779B1 >> 12 & mask)
-            held = uint64(slots[slot])
-            while (held > begin) & (ids[max(held, uint64(1)) - uint64(1)] != term):
-                slot = (slot + uint64(1)) & uint64(mask)
-                held = uint64(slots[slot])
-            place = held - uint64(1) if held > begin else size
-            ids[size], counts[size] = term, 0
-            counts[place] += float32(1)
-            slots[slot] = place + uint64(1)
-            size += uint64(held <= begin)
-        offsets[text + 1] = size
-    return int64(size)

@@ -4,7 +4,7 @@ import numpy as np
 from numba import int64, uint8, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given
-from spacy_dataless.kernel.hashing import ABSENT, EXACT_PROBES, mixed, put, value_of
+from spacy_dataless.kernel.hashing import ABSENT, EXACT_PROBES, PADDED, mixed, put, value_of
 from spacy_dataless.kernel.words import TEXT_BREAK
 
 (_BREAK,) = TEXT_BREAK
@@ -36,7 +36,7 @@ def spell_tokens(
     text: np.ndarray,
 ) -> int:
     """Write Docs of these `lengths` as texts, if there is room. Return the bytes that they need."""
-    size = len(lengths) + 16
+    size = len(lengths) + PADDED
     for at in range(len(tokens)):
         size += starts[numbers[at] + 1] - starts[numbers[at]] + int64(tokens[at, 1])
     if size > len(text):
@@ -51,6 +51,6 @@ def spell_tokens(
             written += tokens[at, 1]
         text[written] = _BREAK
         first, written = first + length, written + uint64(1)
-    for at in range(size - 16, size):
+    for at in range(size - PADDED, size):
         text[at] = 32
     return size

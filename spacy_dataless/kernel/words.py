@@ -11,15 +11,15 @@ import numpy as np
 import regex
 from numba import int32, int64, uint8, uint64
 
-from spacy_dataless.kernel.compiling import (
-    compiled,
+from spacy_dataless.kernel.compiling import compiled, filled, given, helper
+from spacy_dataless.kernel.hashing import PADDED, PADDING
+from spacy_dataless.kernel.instructions import (
+    WINDOW,
+    bytes_between,
     eight_bytes,
-    filled,
-    given,
-    helper,
+    either,
     trailing_zeros,
 )
-from spacy_dataless.kernel.hashing import LOWER_CASE, PADDING
 
 # The columns of an array of words. Offsets are in bytes; `terms.look_up` fills in the codes,
 # and `context.add_second_terms` the last.
@@ -45,8 +45,7 @@ _PATTERNS = {
 }
 _LAST_IN_A_WORD = 0xE01EF
 _LONGEST_NAME = 32
-_ONES, _HIGH_BITS = 0x0101010101010101, np.uint64(0x8080808080808080)
-_LOW_BITS = ~_HIGH_BITS
+_ONE, _LAST_BIT = np.uint64(1), np.uint64(1 << WINDOW - 1)
 _NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
     int.from_bytes(letters, "little")
     for letters in (b"net", b"NET", b"asp", b"ado", b"vb", b"www.", b"://")
@@ -55,7 +54,11 @@ _STOP, _HYPHEN, _PLUS, _HASH, _AMPERSAND, _AT, _COLON, _BREAK = b".-+#&@:" + TEX
 _ONLY_SEPARATES = np.array(
     [b < 128 and not chr(b).isalnum() and chr(b) not in ".@:" + SIGNS for b in range(256)]
 )
-_E, _U, _V, _X = b"euvx"
+_E, _U, _V, _W, _X, _QUESTION, _BANG, _DOLLAR = b"euvwx?!$"
+_SIMPLE_KINDS = np.array(  # By a word's first byte.
+    [PLAIN * chr(b).isalnum() | HAS_DIGIT * chr(b).isdigit() for b in range(255)] + [TEXT_END],
+    np.uint8,
+)
 
 
 @cache
@@ -107,18 +110,9 @@ def _end_of_run(text: np.ndarray, at: int, classes: np.ndarray, wanted: int) -> 
 
 
 @helper
-def _between(block: np.uint64, low: int, high: int) -> np.uint64:
-    """The top bit of each byte that lies in an ASCII range: eight comparisons at once."""
-    seven = block & _LOW_BITS
-    at_least = seven + uint64((128 - low) * _ONES)
-    return at_least & ~(seven + uint64((127 - high) * _ONES)) & ~block & _HIGH_BITS
-
-
-@helper
 def _letters_from(text: np.ndarray, at: int) -> int:
-    """How many ASCII letters start here, up to eight."""
-    letters = _between(eight_bytes(text, at) | uint64(LOWER_CASE), int64(97), int64(122))
-    return trailing_zeros(~letters & _HIGH_BITS) >> 3
+    """How many ASCII letters start here, up to a window's size."""
+    return trailing_zeros(~(bytes_between(text, at, 65, 90) | bytes_between(text, at, 97, 122)))
 
 
 @helper
@@ -203,32 +197,65 @@ def _add_parts(text: np.ndarray, at: int, end: int, words: np.ndarray, count: in
     return count
 
 
+@helper
+def _add_simple_words(
+    text: np.ndarray, at: int, options: int, words: np.ndarray, count: int
+) -> tuple[int, int, bool]:
+    """Add a window's words, up to the first that any rule might join, split or skip.
+
+    Return the number of rows, where to go on, and whether the rules are needed there.
+    """
+    capitals, small = bytes_between(text, at, 65, 90), bytes_between(text, at, 97, 122)
+    digits, letters = bytes_between(text, at, 48, 57), capitals | small
+    inside, breaks = letters | digits, bytes_between(text, at, _BREAK, _BREAK)
+    beyond_ascii = bytes_between(text, at, 128, 254)
+    after_word, doubled = inside << _ONE, bytes_between(text, at, _W, _W) << _ONE
+    doubtful = beyond_ascii | bytes_between(text, at, _AT, _AT)
+    doubtful |= digits << _ONE & letters | letters << _ONE & digits
+    doubtful |= small << _ONE & capitals | (capitals << _ONE & capitals) << _ONE & small
+    joining = (letters | beyond_ascii) >> _ONE | doubled & doubled << _ONE
+    doubtful |= bytes_between(text, at, _STOP, _STOP) & joining
+    doubtful |= bytes_between(text, at, _HYPHEN, _HYPHEN) & after_word & ~(after_word << _ONE)
+    signs = bytes_between(text, at, _HASH, _AMPERSAND) | bytes_between(text, at, _PLUS, _PLUS)
+    doubtful |= signs & after_word
+    doubtful |= bytes_between(text, at, _COLON, _COLON) & bytes_between(text, at + 1, 47, 47)
+    signs = bytes_between(text, at, _BANG, _BANG) | bytes_between(text, at, _DOLLAR, _DOLLAR)
+    signs |= bytes_between(text, at, _QUESTION, _QUESTION)
+    single = breaks | either(options & READS_SIGNS, signs, uint64(0))
+    limit = doubtful | _LAST_BIT
+    limit &= ~limit + _ONE
+    firsts = inside & ~after_word | single
+    lasts = (inside & ~(inside >> _ONE) | single) & (limit - _ONE) >> _ONE
+    while lasts:
+        start = at + trailing_zeros(firsts)
+        kind = int64(_SIMPLE_KINDS[text[uint64(start)]])
+        count = _add(words, count, start, at + trailing_zeros(lasts) + (kind != TEXT_END), kind)
+        firsts, lasts = firsts & firsts - _ONE, lasts & lasts - _ONE
+    step = trailing_zeros(firsts | limit)
+    return count, at + step, (doubtful != 0) | (step == 0)
+
+
 @compiled(given(uint8), given(uint8), int64, filled(int32, 2))
 def find_words(text: np.ndarray, classes: np.ndarray, options: int, words: np.ndarray) -> int:
     """Fill `words`, with a row after each text's words, and return the number of rows."""
-    count, at, size = int64(0), int64(0), len(text) - 16
+    count, at, size = int64(0), int64(0), len(text) - PADDED
     while at < size:
+        needs_rules = eight_bytes(text, at) & uint64(0x8080) != 0  # As in most other scripts.
+        while not needs_rules and at < size:
+            count, at, needs_rules = _add_simple_words(text, at, options, words, count)
+        if at >= size:
+            break
         start, capitals, small, digits = at, uint64(0), uint64(0), uint64(0)
-        first = uint64(0x80)
-        while True:
-            block = eight_bytes(text, at)
-            letters = _between(block | uint64(LOWER_CASE), int64(97), int64(122))
-            numbers = _between(block, int64(48), int64(57))
-            others = ~(letters | numbers) & _HIGH_BITS
-            inside = (others - uint64(1)) & ~others
-            lower = letters & block << uint64(2)
-            small |= lower & inside
-            capitals |= letters & ~lower & inside & ~first
-            digits |= numbers & inside
-            first = uint64(0)
-            at += trailing_zeros(others) >> 3
-            if others:
-                break
+        others = uint64(0)
+        while not others:
+            upper, lower = bytes_between(text, at, 65, 90), bytes_between(text, at, 97, 122)
+            numbers = bytes_between(text, at, 48, 57)
+            others = ~(upper | lower | numbers)
+            inside = (others - _ONE) & ~others
+            small, digits = small | lower & inside, digits | numbers & inside
+            capitals |= (upper & inside) >> uint64(at == start)
+            at += trailing_zeros(others)
         sign = text[uint64(at)]
-        if (sign == 32) & (at > start) & ((digits | capitals) == 0):  # Most words end here.
-            count = _add(words, count, start, at, int64(PLAIN))
-            at += 1
-            continue
         kind = PLAIN | HAS_DIGIT if digits else PLAIN
         if sign > 32:
             if options & SKIPS_ADDRESSES and (

@@ -27,6 +27,7 @@ MAX_TEXT_LENGTH = 20_000_000
 
 _FEWEST_TEXTS, _MOST_TEXTS = 32, 4000
 _PARTS_AT_ONCE = 16
+_SAMPLED_TEXTS, _MOST_CHARACTERS = 200, 5 * CHARACTERS_AT_ONCE
 _TEXT_CHARACTERS = 20  # A text takes about as long as so many characters, and each score as one.
 # But the product of a factored table is only fast for dozens of texts at once, or hundreds.
 _FACTORED_CHARACTERS, _FACTORED_LABELS_A_CHARACTER = 1000, 20
@@ -97,30 +98,29 @@ class Classifier:
             done += len(batch)
 
     def _parts(self, fields: Fields) -> list[slice]:
-        """Runs of texts of about one size, each small enough for the processor's cache."""
+        """Runs of texts of about one size, each small enough for the processor's cache.
+
+        The size is taken from a sample, since no other thread can work meanwhile.
+        """
         given = [fields[name] for name in self.tables if name in fields]
         if not given:
             raise DatalessError(
                 f"The model reads the fields {', '.join(self.tables)}, and none of them is given."
             )
-        count = len(self.labels.names)
-        each = min(count, max(_FACTORED_CHARACTERS, count // _FACTORED_LABELS_A_CHARACTER))
-        sizes = np.full(len(given[0]), _TEXT_CHARACTERS + each)
-        for texts in given:
-            lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-            check_length(lengths.max(initial=0))
-            sizes += lengths
-        ends = sizes.cumsum()
-        count = -(-int(sizes.sum()) // CHARACTERS_AT_ONCE)
-        if count < 2 or (self.head is not None and ends[-1] < MAX_TEXT_LENGTH):
-            return [slice(0, len(sizes))]
-        count += count % 2
-        cuts = ends.searchsorted(np.arange(1, count) * ends[-1] // count).tolist()
-        return list(starmap(slice, pairwise(sorted({0, *cuts, len(sizes)}))))
+        texts, labels = len(given[0]), len(self.labels.names)
+        each = min(labels, max(_FACTORED_CHARACTERS, labels // _FACTORED_LABELS_A_CHARACTER))
+        step = 1 + texts // _SAMPLED_TEXTS
+        size = step * sum(sum(map(len, own[::step])) for own in given)
+        size += texts * (_TEXT_CHARACTERS + each)
+        count = -(-size // CHARACTERS_AT_ONCE)
+        if count < 2 or (self.head is not None and size < MAX_TEXT_LENGTH):
+            return [slice(0, texts)]
+        count = min(count + count % 2, texts)
+        return list(starmap(slice, pairwise(n * texts // count for n in range(count + 1))))
 
     def _raw_part(self, fields: Fields, part: slice) -> tuple[np.ndarray, np.ndarray]:
         found = [
-            table.score_encoded(encoded(fields[name][part]), part.stop - part.start)
+            _score(table, fields[name][part])
             for name, table in self.tables.items()
             if name in fields
         ]
@@ -163,6 +163,17 @@ class Classifier:
         head = EncoderHead.restore(settings["encoder"], bundle) if settings["encoder"] else None
         decision = Decision(labels, mode, settings["rivalry"], settings.get("pooled", False))
         return cls(decision, tables, head, ExampleHashes.restore(bundle, labels))
+
+
+def _score(table: Table, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Texts that are far longer than their sample foretold are scored a few at a time."""
+    if sum(map(len, texts)) <= _MOST_CHARACTERS:
+        return table.score_encoded(encoded(texts), len(texts))
+    check_length(max(map(len, texts)))
+    groups = grouped(texts, len, CHARACTERS_AT_ONCE)
+    scored = [table.score_encoded(encoded(own), len(own)) for own in groups]
+    raw, evidence = zip(*scored, strict=True)
+    return np.concatenate(raw), np.concatenate(evidence)
 
 
 def most_at_once(label_count: int) -> int:

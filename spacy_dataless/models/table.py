@@ -11,6 +11,7 @@ from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Counts, Vocabulary
 from spacy_dataless.features.weighting import row_sums, term_weights
+from spacy_dataless.kernel.instructions import LANES
 from spacy_dataless.kernel.scores import SPREAD_FLOOR, sum_rows
 from spacy_dataless.storage.bundle import Bundle, Part
 
@@ -81,7 +82,7 @@ class Table:
             self.bias,
             sketch,
             self.is_evidence,
-            np.empty(sketch.shape[1]),
+            np.empty(len(counts.indices) + len(self.bias) + sketch.shape[1] + LANES),
             raw,
             evidence,
         )

@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from spacy_dataless import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.features.words import encoded, find_words
+from spacy_dataless.kernel.words import READS_SIGNS, SKIPS_ADDRESSES
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.table import Table
@@ -50,6 +53,40 @@ def test_sums_and_scores_match_numpy(seed, classes):
     np.testing.assert_allclose(raw, expected, atol=1e-4)
     decision = Decision(LabelSet([f"c{n:02}" for n in range(classes)]), Mode())
     np.testing.assert_allclose(decision(raw, evidence).scores, softmax(raw, axis=1), atol=1e-10)
+
+
+PIECES = [
+    *["a", "word", "Word", "WORD", "camelCase", "HTMLPage", "12", "mp3", "3d", "é", "ж", "x" * 70],
+    *["U.S.", "C++", "C#", "R&D", "e-mail", "well-known", "ASP.NET", "a.b", "3.5", "?", "$5", "😂"],
+    *["ann@example.org", "www.example.org", "http://example.org/a", "@name", "", ",", "(so)"],
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30), max_size=3), st.integers(0, 70))
+def test_words_do_not_depend_on_where_a_window_ends(texts, indent):
+    def found(own):
+        text, rows = find_words(encoded(own), "en", None, SKIPS_ADDRESSES | READS_SIGNS)
+        return [(text[start:end].tobytes(), kind) for start, end, kind in rows[:, :3].tolist()]
+
+    expected = []
+    for pieces in texts:
+        expected += [word for piece in pieces for word in found([piece])[:-1]] + found([""])
+    assert found([" " * indent + " ".join(pieces) for pieces in texts]) == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "c", "unknown"])), max_size=5))
+def test_counts_match_a_counter(texts):
+    counts = Vocabulary(TermPolicy.for_language("xx"), list("abc")).count([*map(" ".join, texts)])
+    assert counts.toarray().tolist() == [[*map(words.count, "abc")] for words in texts]
+
+
+def test_long_texts_that_a_sample_misses_score_as_they_do_alone(textcat):
+    component, long = textcat(LABELS).pipeline[0][1], "a rocket in orbit " * 40_000
+    texts = ["football", long, long] + ["shares"] * 1000
+    scores = component.predict_texts(texts)
+    assert scores[:4].tolist() == [component.predict_texts([own])[0].tolist() for own in texts[:4]]
+    with pytest.raises(DatalessError, match="limit is 20,000,000"):
+        component.predict_texts(["football", long * 30, *texts])
 
 
 def test_threads_change_no_score_and_one_text_starts_none(textcat, many, started):

@@ -22,8 +22,9 @@ _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SUMS))
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any) -> Any:
-    """To the element at this place in an array's memory, as if it were of the type `to`."""
+def _pointer(context: Any, builder: Any, kind: Any, place: Any, to: Any) -> Any:
+    """To an element, as if it were of the type `to`. `place` has an array and an index."""
+    array, at = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [at]), to.as_pointer())
 
@@ -39,7 +40,7 @@ def eight_bytes(context: Any, text: Any, at: Any) -> Any:
     """`text[at : at + 8]` as one little-endian number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, text, *values, ir.IntType(64)), align=1)
+        return builder.load(_pointer(context, builder, text, values, ir.IntType(64)), align=1)
 
     return types.uint64(text, types.int64), emit
 
@@ -50,7 +51,7 @@ def bytes_between(context: Any, text: Any, at: Any, low: Any, high: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         byte = ir.IntType(8)
-        pointer = _pointer(context, builder, text, *values[:2], ir.VectorType(byte, WINDOW))
+        pointer = _pointer(context, builder, text, values[:2], ir.VectorType(byte, WINDOW))
         low, high = (_repeated(builder, builder.trunc(end, byte), WINDOW) for end in values[2:])
         above = builder.sub(builder.load(pointer, align=1), low)
         inside = builder.icmp_unsigned("<=", above, builder.sub(high, low))
@@ -70,7 +71,7 @@ def plus_scaled(context: Any, lanes: Any, numbers: Any, at: Any, factor: Any) ->
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         narrow = ir.VectorType(ir.FloatType(), LANES)
-        read = builder.load(_pointer(context, builder, numbers, *values[1:3], narrow), align=4)
+        read = builder.load(_pointer(context, builder, numbers, values[1:3], narrow), align=4)
         factors = _repeated(builder, values[3], LANES)
         product = builder.fmul(builder.fpext(read, _SUMS), factors, flags=["contract"])
         return builder.fadd(values[0], product, flags=["contract"])
@@ -81,7 +82,7 @@ def plus_scaled(context: Any, lanes: Any, numbers: Any, at: Any, factor: Any) ->
 @intrinsic
 def store_lanes(context: Any, sums: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _pointer(context, builder, sums, *values[:2], _SUMS), align=8)
+        builder.store(values[2], _pointer(context, builder, sums, values[:2], _SUMS), align=8)
 
     return types.void(sums, types.int64, _lanes), emit
 
@@ -112,7 +113,7 @@ def prefetch(context: Any, array: Any, at: Any) -> Any:
     """Start fetching `array.flat[at]`, which will soon be read."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _pointer(context, builder, array, *values, ir.IntType(8))
+        address = _pointer(context, builder, array, values, ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, *map(ir.IntType(32), (0, 3, 1))])

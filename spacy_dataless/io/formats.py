@@ -15,7 +15,16 @@ from spacy_dataless.io.lines import fasttext_row, is_fasttext, read_text_lines
 from spacy_dataless.io.mail import MAIL_COLUMNS, mail_kind, mail_rows
 from spacy_dataless.io.other_formats import AS_LINES, refuse_binary, refuse_markup
 from spacy_dataless.io.parquet import read_parquet
-from spacy_dataless.io.streams import as_text, as_utf8, ending, peek, read_blocks, read_lines
+from spacy_dataless.io.streams import (
+    as_text,
+    as_utf8,
+    ending,
+    peek,
+    read_blocks,
+    read_lines,
+    short_utf8,
+    with_plain_line_ends,
+)
 from spacy_dataless.io.workbooks import read_workbook
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
@@ -95,11 +104,11 @@ def _unnamed_table(lines: Iterator[list[bytes]], name: str) -> Iterator[Batch]:
 
 def document_rows(path: Path) -> Iterator[Row]:
     """The rows of a file in a folder of texts: one, unless it is an mbox or fastText's lines."""
-    name = str(path)
-    start, blocks = _opened(path, name)
+    name, short = str(path), short_utf8(path)
+    start, blocks = _opened(path, name) if short is None else (short, iter([short]))
     if mail := mail_kind(start, ending(path)):
         return mail_rows(mail, blocks, name)
-    text = as_text(blocks, name)
+    text = as_text(blocks, name) if short is None else with_plain_line_ends(short.decode())
     if is_fasttext(start):
         return (fasttext_row(line) for line in text.split("\n") if line.strip())
     return iter([{"text": text}])

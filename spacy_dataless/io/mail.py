@@ -95,8 +95,8 @@ def _text(part: Message) -> str:
         from inscriptis import get_text
 
         text = re.sub(r" *\n[\n ]*", "\n", re.sub(" +", " ", get_text(text)))
-    elif str(part.get_param("delsp")).lower() == "yes":  # Lines are broken within words.
-        text = text.replace(" \n", "")
+    elif " \n" in text and str(part.get_param("delsp")).lower() == "yes":
+        text = text.replace(" \n", "")  # The sender broke its lines within words.
     return text.strip()
 
 

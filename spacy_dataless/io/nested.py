@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 _DEEPEST = 8
+_MOST_ITEMS = 200  # Of one list, which may be all of a file's rows.
 
 
 def value_at(value: Any, path: str) -> Any:
@@ -31,7 +32,9 @@ def leaves(rows: Iterable[Mapping[Any, Any]]) -> dict[str, list[str]]:
         if not isinstance(value, dict | list):
             found.setdefault(path, []).extend([value] if isinstance(value, str) else [])
         elif depth < _DEEPEST:
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            for key, item in (
+                value.items() if isinstance(value, dict) else enumerate(value[:_MOST_ITEMS])
+            ):
                 visit(item, f"{path}.{key}" if isinstance(value, dict) else path, depth + 1)
 
     for row in rows:

@@ -4,7 +4,7 @@ import codecs
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from io import BytesIO
 from itertools import chain, islice
@@ -17,6 +17,7 @@ from spacy_dataless.storage.outputs import Recogniser, output_file
 BLOCK_BYTES = 1 << 20
 MAX_ROW_BYTES = 256 << 20
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_SHORT_BYTES = 1 << 16
 _FENCE = re.compile(r"```\w*\s*$")
 _MOST_LINES_ABOVE_A_FENCE = 20
 
@@ -30,9 +31,8 @@ _ENCODINGS = (
 
 def ending(path: Path) -> str:
     """The ending that names the format: ".csv" for "Posts.CSV.gz"."""
-    if path.suffix.lower() in COMPRESSED:
-        path = path.with_suffix("")
-    return path.suffix.lower()
+    last = path.suffix.lower()
+    return path.with_suffix("").suffix.lower() if last in COMPRESSED else last
 
 
 def read_blocks(source: Path | bytes | None, name: str) -> Iterator[bytes]:
@@ -102,7 +102,20 @@ def as_text(blocks: Iterable[bytes], name: str, limit: int = MAX_ROW_BYTES) -> s
             raise DatalessError(
                 f"{name} is over the limit of {limit >> 20} MB. Is it the right file?"
             )
-    return data.decode().replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_line_ends(data.decode())
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def short_utf8(path: Path) -> bytes | None:
+    """A short file of plain UTF-8, for which setting up a stream would take most of the time."""
+    with suppress(OSError, UnicodeDecodeError), path.open("rb") as file:
+        data = file.read(_SHORT_BYTES)
+        if len(data) < _SHORT_BYTES and b"\0" not in data and data.decode():
+            return data.removeprefix(codecs.BOM_UTF8)
+    return None
 
 
 def without_fence(lines: Iterator[str]) -> Iterator[str]:

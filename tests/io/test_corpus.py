@@ -191,6 +191,15 @@ def test_folders(saved, tmp_path):
             Corpus(tmp_path / name)
 
 
+def test_a_folders_files_may_each_be_saved_in_another_way(saved, tmp_path):
+    text = "Café au lait\r\nto go"
+    contents = [text.encode(own) for own in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")]
+    for number, content in enumerate([*contents, gzip.compress(text.encode())]):
+        saved(f"{number}.txt", content)
+    saved("long.txt", "a" * 100_000)
+    assert texts(tmp_path) == ["Café au lait\nto go"] * 6 + ["a" * 100_000]
+
+
 def test_workbook(tmp_path, saved):
     pytest.importorskip("python_calamine")
     book = pytest.importorskip("openpyxl").Workbook()

@@ -63,6 +63,8 @@ def test_cross_validation_scores_the_labelled_rows():
     assert cross_val_score(model, X, [0, 1, 0, 1, -1, -1, -1, -1], cv=2).tolist() == [1, 1]
     assert cross_val_score(model, X, [*Y[:6], None, None], cv=KFold(2)).tolist() == [1, 1]
     assert cross_val_score(model, X, [*Y[:6], -1, -1], cv=2).tolist() == [1, 1]
+    gaps = np.array([*Y[:6], "-1", "-1"], object)  # As `fillna` leaves a column.
+    assert cross_val_score(model, X, gaps, cv=2).tolist() == [1, 1]
     alone = estimator(labels_only=True)
     assert cross_val_score(alone, X, Y, cv=2, scoring="roc_auc").tolist() == [1, 1]
     assert cross_val_predict(alone, X, Y, cv=2).tolist() == Y

@@ -15,7 +15,7 @@ from spacy_dataless.models.logistic import Design, Link, Problem, Sigmoids, Soft
 from spacy_dataless.training import rejecting
 from spacy_dataless.training.calibration import temperature_for
 from spacy_dataless.training.dataset import Shard
-from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.learners import (
     Discriminant,
     PseudoLabels,
@@ -68,7 +68,7 @@ class _Block:
 class Corrector:
     """Holds what does not depend on the answers, so that refitting is quick."""
 
-    def __init__(self, task: Task, base: Fields, shares: np.ndarray | None) -> None:
+    def __init__(self, task: Task, base: FieldRows, shares: np.ndarray | None) -> None:
         self._task, self._corpus, self._shares = task, task.corpus, shares
         self._exclusive = task.mode.exclusive_classes
         self.link: Link = Softmax() if self._exclusive else Sigmoids(rejecting.RULE.rivalry)
@@ -92,7 +92,9 @@ class Corrector:
             self._standardised(each, self._spread(scores)) for each in (self.base, teacher)
         ]
 
-    def corrected(self, answers: Answers, quickly: bool = False) -> tuple[Fields, dict[str, Any]]:
+    def corrected(
+        self, answers: Answers, quickly: bool = False
+    ) -> tuple[FieldRows, dict[str, Any]]:
         """The model, and findings for the record. For choosing questions, `quickly` is enough."""
         corpus, link = self._corpus, self.link
         examples, targets = corpus.take(answers.documents), answers.targets[:, : self.class_count]
@@ -126,7 +128,7 @@ class Corrector:
         findings = {"chosen_by_label": round(1 - fair, 2), "random_answers": round(found.noise, 2)}
         return model, findings
 
-    def against_none(self, model: Fields) -> Fields:
+    def against_none(self, model: FieldRows) -> FieldRows:
         """The model as a classifier's tables hold it."""
         if not self._extra:
             return model
@@ -143,7 +145,7 @@ class Corrector:
             parts.append(block.of(shard) @ directions - block.mean @ directions)
         return np.hstack(parts)
 
-    def _rejecting_as_before(self, model: Fields) -> np.ndarray:
+    def _rejecting_as_before(self, model: FieldRows) -> np.ndarray:
         """Offsets by which "none of these" keeps its share, which sharper classes would take."""
         offsets = np.zeros(self.class_count)
         scores = (self._corpus.scores(each, self._sample) for each in (self.base, model))
@@ -188,7 +190,7 @@ class Corrector:
     def _bias_scale(self) -> np.float32:
         return np.float32(RULE.bias / np.sqrt(len(self.base)))
 
-    def _linear_term(self, weights: list[np.ndarray], columns: list[np.ndarray]) -> Fields:
+    def _linear_term(self, weights: list[np.ndarray], columns: list[np.ndarray]) -> FieldRows:
         *own_weights, biases = weights
         rows: dict[str, Any] = dict.fromkeys(self.base, 0)
         bias = dict(zip(self.base, self._bias_scale * biases.astype(np.float64), strict=True))
@@ -200,8 +202,8 @@ class Corrector:
         return {name: (rows[name], bias[name]) for name in self.base}
 
     def _spread_through_corpus(
-        self, corrected: Fields, answers: Answers, reliabilities: np.ndarray
-    ) -> Fields:
+        self, corrected: FieldRows, answers: Answers, reliabilities: np.ndarray
+    ) -> FieldRows:
         """Self-training from the corrected model, whose mean scores and confidence stay."""
         corpus, model = self._corpus, corrected
         scores = corpus.scores(corrected, self._sample)
@@ -235,7 +237,7 @@ class Corrector:
         factor = temperature_for(corpus.scores(model, self._sample), confidence)
         return _combined((factor * (1 + RULE.sharpening * np.log(self.class_count)), model))
 
-    def _pseudo_labels(self, model: Fields, answers: Answers) -> csr_array:
+    def _pseudo_labels(self, model: FieldRows, answers: Answers) -> csr_array:
         """Documents x classes: each unanswered document in its best class, by its probability."""
 
         def label(shard: Shard) -> csr_array:
@@ -252,7 +254,7 @@ class Corrector:
             scores = scores - scores.mean(axis=1, keepdims=True)
         return float((scores - scores.mean(axis=0)).std())
 
-    def _standardised(self, model: Fields, spread: float) -> Fields:
+    def _standardised(self, model: FieldRows, spread: float) -> FieldRows:
         """With this spread, and in each field a mean score of zero."""
         centred = {}
         for name, (rows, bias) in model.items():
@@ -268,9 +270,9 @@ def _scaled(
     return function(weights * scale)
 
 
-def _combined(*terms: tuple[float, Fields]) -> Fields:
+def _combined(*terms: tuple[float, FieldRows]) -> FieldRows:
     """A weighted sum of models, each of which may lack some fields."""
-    total: Fields = {}
+    total: FieldRows = {}
     for factor, model in terms:
         for name, (rows, bias) in model.items():
             rows, bias = rows * np.float32(factor), bias * float(factor)
@@ -281,5 +283,5 @@ def _combined(*terms: tuple[float, Fields]) -> Fields:
     return total
 
 
-def _shifted(model: Fields, offsets: np.ndarray) -> Fields:
+def _shifted(model: FieldRows, offsets: np.ndarray) -> FieldRows:
     return {name: (rows, bias + offsets / len(model)) for name, (rows, bias) in model.items()}

@@ -16,7 +16,7 @@ from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
-from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.screening import StoredTexts, both_ends, screen
 from spacy_dataless.training.teachers import Teacher
 
@@ -141,7 +141,7 @@ class Dataset:
     def texts(self, documents: np.ndarray) -> list[tuple[str, ...]]:
         return self._texts.at(self.positions[documents])
 
-    def scores(self, model: Fields, shard: Shard) -> np.ndarray:
+    def scores(self, model: FieldRows, shard: Shard) -> np.ndarray:
         """Documents x classes. A field that a document lacks adds nothing."""
         parts = []
         for name, (rows, bias) in model.items():
@@ -149,7 +149,7 @@ class Dataset:
             parts.append((shard.features[name] @ seen + bias) * shard.evidence[name][:, None])
         return np.sum(parts, axis=0)
 
-    def sample_scores(self, model: Fields) -> np.ndarray:
+    def sample_scores(self, model: FieldRows) -> np.ndarray:
         return self.scores(model, self.sample)[self.sample.usable]
 
     def as_unlabelled(self) -> "Dataset":

@@ -13,7 +13,7 @@ from spacy_dataless.training import drift
 from spacy_dataless.training.calibration import temperature
 from spacy_dataless.training.dataset import EMBEDDING
 from spacy_dataless.training.ensemble import SHARPNESS, normalise
-from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.priors import KnownShares
 from spacy_dataless.training.rejecting import RULE, against_none
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
@@ -22,7 +22,7 @@ from spacy_dataless.training.strategies import VIEWS
 _USUAL_TEMPERATURE = 0.45  # Of the rounds' logits, before calibration or where there is none.
 
 
-def as_classifier(task: Task, model: Fields, kept_encoder: Encoder | None) -> Classifier:
+def as_classifier(task: Task, model: FieldRows, kept_encoder: Encoder | None) -> Classifier:
     head = None if kept_encoder is None else EncoderHead(kept_encoder, *model[EMBEDDING])
     tables = {name: field.table(*model[name]) for name, field in task.corpus.fields.items()}
     return Classifier(Decision(task.labels, task.mode, RULE.rivalry), tables, head)
@@ -30,7 +30,7 @@ def as_classifier(task: Task, model: Fields, kept_encoder: Encoder | None) -> Cl
 
 def export(
     task: Task, outcome: Outcome, keeps_encoder: bool, shares: np.ndarray | None
-) -> tuple[Fields, float]:
+) -> tuple[FieldRows, float]:
     """The model, and how far the rounds had drifted, from 0 to 1."""
     if not keeps_encoder and EMBEDDING in task.corpus.sample.features:
         members = [member for member in outcome.ensemble.members if member.model.field != EMBEDDING]
@@ -50,7 +50,7 @@ def export(
 
 
 def _guard_and_calibrate(
-    task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None
+    task: Task, outcome: Outcome, fields: FieldRows, shares: np.ndarray | None
 ) -> float:
     """In place. Labelled examples take over from both, as they take over from the names."""
     corpus, mode, reliance = task.corpus, task.mode, teacher_reliance(task)
@@ -99,7 +99,7 @@ def _guard_and_calibrate(
     return drifted
 
 
-def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> Fields:
+def _teacher_fields(task: Task, scores: np.ndarray, names: list[str]) -> FieldRows:
     """The teacher over the corpus's features, which it weighs a little differently."""
     class_count = scores.shape[1]
     own = {

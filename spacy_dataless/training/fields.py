@@ -32,7 +32,7 @@ class TermRule:
 
 RULE = TermRule()
 
-Fields = dict[str, tuple[np.ndarray, np.ndarray]]  # A model: the rows and bias for each field.
+FieldRows = dict[str, tuple[np.ndarray, np.ndarray]]  # A model: the rows and bias for each field.
 
 
 @dataclass(frozen=True)

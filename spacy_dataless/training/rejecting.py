@@ -11,7 +11,7 @@ import numpy as np
 from spacy_dataless.models.decision import with_rivalry
 from spacy_dataless.models.label_table import REJECTION
 from spacy_dataless.training.dataset import EMBEDDING
-from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.self_training import Outcome, Task, teacher_reliance
 
 
@@ -38,12 +38,14 @@ def less_the_last(rows: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.nd
     return rows[:, :-1] - rows[:, -1:], bias[:-1] - bias[-1]
 
 
-def against_none(task: Task, outcome: Outcome, fields: Fields, shares: np.ndarray | None) -> Fields:
+def against_none(
+    task: Task, outcome: Outcome, fields: FieldRows, shares: np.ndarray | None
+) -> FieldRows:
     """Logits against the last class. `shares` holds NaN for each one that the user left open."""
     corpus = task.corpus
     reliance = teacher_reliance(task) * outcome.ensemble.is_taught
     teachers = {teacher.field: teacher for teacher in task.teachers}
-    against: Fields = {}
+    against: FieldRows = {}
     for name, (rows, bias) in fields.items():
         if name != EMBEDDING:
             rows += np.float32(RULE.teacher_weight * reliance) * teachers[name].full_rows()

@@ -15,7 +15,7 @@ from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.training.correction import Answers, Corrector
 from spacy_dataless.training.documents import Labelled
 from spacy_dataless.training.export import as_classifier
-from spacy_dataless.training.fields import Fields
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.self_training import Task
 from spacy_dataless.training.targets import gold_matrix, soft_targets
 from spacy_dataless.training.teachers import Teacher, trust_in_names
@@ -26,7 +26,7 @@ Answered = Mapping[int, Labelled]  # By position in the dataset.
 @dataclass(frozen=True, eq=False)
 class SelfTrained:
     task: Task
-    model: Fields
+    model: FieldRows
     record: dict[str, Any]
     examples: Answered  # Those that it was given.
     leading: int  # So many documents stand before the corpus's first row.
@@ -64,7 +64,7 @@ class SelfTrained:
         model, findings = corrector.corrected(self.answers(answered), quickly)
         return self.classifier(corrector.against_none(model), answered), findings
 
-    def classifier(self, model: Fields, learned: Answered) -> Classifier:
+    def classifier(self, model: FieldRows, learned: Answered) -> Classifier:
         pairs = ((each.texts, each.labels) for each in learned.values())
         hashes = ExampleHashes.of(pairs, self.task.labels)
         return replace(as_classifier(self.task, model, self.kept_encoder), examples=hashes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from copy import copy
 from dataclasses import dataclass
-from itertools import compress
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +13,8 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.index.encoder import Encoder
+from spacy_dataless.kernel.instructions import LANES
+from spacy_dataless.kernel.rounds import add_to_classes, score_documents
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
@@ -37,6 +39,16 @@ class Shard:
     @property
     def usable(self) -> np.ndarray:
         return np.logical_or.reduce(list(self.evidence.values()))
+
+    def scores(self, field: str, rows: np.ndarray, bias: np.ndarray) -> np.ndarray:
+        """Documents x classes, by one field's features x classes. Without evidence they are 0."""
+        features, evidence = self.features[field], self.evidence[field]
+        rows = np.ascontiguousarray(rows, np.float32)
+        if not issparse(features):
+            return ((features @ rows + bias) * evidence[:, None]).astype(np.float32)
+        scores, sums = np.empty((len(evidence), len(bias)), np.float32), np.empty(len(bias) + LANES)
+        score_documents(*_arrays(features), rows, bias.astype(np.float64), evidence, sums, scores)
+        return scores
 
     def where(self, chosen: np.ndarray) -> "Shard":
         features = {name: own[chosen] for name, own in self.features.items()}
@@ -82,26 +94,32 @@ class Dataset:
                 f"The corpus is not in the language {space.vocabulary.policy.text_lang!r}. Name "
                 'its language, as in lang="de" or --lang de, or else "xx" for several.'
             )
-
+        self._features: list[dict[str, SpilledMatrix]] = []
+        self._embeddings: list[SpilledArray] = []
+        self._evidence = {name: np.empty(len(self), bool) for name in self.fields}
         # Statistics that need not be exact come from an even sample.
         stride = -(-len(self) // _SAMPLE_DOCUMENTS)
         sampled: dict[str, list[Any]] = defaultdict(list)
         taught = []
-        self._features: list[dict[str, SpilledMatrix]] = [{} for _ in numbers]
-        self._embeddings: list[SpilledArray] = []
-        for number, stored, start in zip(numbers, self._features, self._starts, strict=False):
-            chosen, own_texts = slice(-start % stride, None, stride), []
-            for (name, field), given in zip(self.fields.items(), texts.shard(number), strict=True):
+        for number, (start, stop) in zip(numbers, pairwise(self._starts), strict=True):
+            rows, chosen = (
+                np.flatnonzero(screened.kept[number]),
+                slice(-start % stride, None, stride),
+            )
+            stored, own_texts = {}, []
+            for place, (name, field) in enumerate(self.fields.items()):
                 features = field.features(screened.counts(number, name))
                 stored[name] = spill.matrix(features)
+                self._evidence[name][start:stop] = field.evidence(features)
                 sampled[name].append(features[chosen])
-                kept = list(compress(given, screened.kept[number]))
                 without_boilerplate = field.vocabulary.without_boilerplate
-                own_texts.append(without_boilerplate(list(map(both_ends, kept[chosen]))))
-                if encoder is not None and name == field_names[0]:
-                    embedded = encoder.encode(without_boilerplate(kept))
+                given = texts.chosen(number, place, rows[chosen])
+                own_texts.append(without_boilerplate(list(map(both_ends, given))))
+                if encoder is not None and not place:
+                    embedded = encoder.encode(without_boilerplate(texts.chosen(number, 0, rows)))
                     self._embeddings.append(spill.array(embedded))
                     sampled[EMBEDDING].append(embedded[chosen].copy())
+            self._features.append(stored)
             taught.append(teacher.scores(list(map("\n".join, zip(*own_texts, strict=True)))))
         sample = {name: _stacked(blocks) for name, blocks in sampled.items()}
         self.sample = self._shard(np.arange(0, len(self), stride), sample)
@@ -117,16 +135,18 @@ class Dataset:
 
     def class_sums(self, membership: csr_array) -> dict[str, np.ndarray]:
         """By field, classes x features. `membership` is documents x classes."""
-
-        def sums_in(shard: Shard) -> dict[str, Any]:
-            members = membership[shard.documents].T.tocsr()
-            return {name: members @ features for name, features in shard.features.items()}
-
-        totals: dict[str, np.ndarray] = {}
-        for sums in self.map(sums_in):
-            for name, part in sums.items():
-                totals[name] = totals.get(name, np.zeros(part.shape, np.float32)) + part
-        return totals
+        totals = {
+            name: np.zeros((membership.shape[1], features.shape[1]))
+            for name, features in self.sample.features.items()
+        }
+        for number, (start, stop) in enumerate(pairwise(self._starts)):
+            members = membership[start:stop]
+            for name, features in self._read(number).features.items():
+                if issparse(features):
+                    add_to_classes(*_arrays(features), *_arrays(members), totals[name])
+                else:
+                    totals[name] += members.T @ features
+        return {name: sums.astype(np.float32) for name, sums in totals.items()}
 
     def take(self, documents: np.ndarray) -> Shard:
         """These documents, in memory and in the dataset's order."""
@@ -139,15 +159,18 @@ class Dataset:
         return self._shard(np.concatenate([part.documents for part in parts]), features)
 
     def texts(self, documents: np.ndarray) -> list[tuple[str, ...]]:
-        return self._texts.at(self.positions[documents])
+        columns = (
+            self._texts.column(n, self.positions[documents]) for n in range(len(self.fields))
+        )
+        return list(zip(*columns, strict=True))
 
     def scores(self, model: FieldRows, shard: Shard) -> np.ndarray:
         """Documents x classes. A field that a document lacks adds nothing."""
         parts = []
         for name, (rows, bias) in model.items():
             seen = rows if name == EMBEDDING else rows[self.fields[name].seen]
-            parts.append((shard.features[name] @ seen + bias) * shard.evidence[name][:, None])
-        return np.sum(parts, axis=0)
+            parts.append(shard.scores(name, seen, bias))
+        return np.sum(parts, axis=0, dtype=np.float64)
 
     def sample_scores(self, model: FieldRows) -> np.ndarray:
         return self.scores(model, self.sample)[self.sample.usable]
@@ -168,13 +191,19 @@ class Dataset:
         return self._shard(np.arange(*self._starts[number : number + 2]), features)
 
     def _shard(self, documents: np.ndarray, features: dict[str, Any]) -> Shard:
-        evidence = {name: field.evidence(features[name]) for name, field in self.fields.items()}
+        evidence = {name: own[documents] for name, own in self._evidence.items()}
         if EMBEDDING in features:
             evidence[EMBEDDING] = next(iter(evidence.values()))
         return Shard(documents, features, evidence)
 
     def _embedding(self, number: int) -> np.ndarray:
         return self._embeddings[number].read().reshape(np.diff(self._starts)[number], -1)
+
+
+def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """In the types that the kernel is compiled for."""
+    offsets, ids = (np.asarray(each, np.int32) for each in (matrix.indptr, matrix.indices))
+    return offsets, ids, np.asarray(matrix.data, np.float32)
 
 
 def _stacked(blocks: list[Any]) -> Any:

@@ -1,6 +1,6 @@
 """A round's model, a weighted sum of fitted learners, and its predictions for the corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -8,9 +8,10 @@ from operator import add
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.models.decision import lead, softmax
+from spacy_dataless.kernel.rounds import add_relative, find_winners
 from spacy_dataless.progress import track
 from spacy_dataless.training.dataset import Dataset, Shard
+from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.learners import LinearModel
 
 TEACHER = "teacher"
@@ -40,17 +41,22 @@ class Ensemble:
     def by_view(self, shard: Shard) -> dict[str, np.ndarray]:
         """Documents x classes for each view, weighted. Their sum is the ensemble's score."""
         views: dict[str, np.ndarray] = {}
-        for member in self.members:
-            scores = _relative(member.model.score(shard, self.membership)) * member.factors
-            views[member.view] = views[member.view] + scores if member.view in views else scores
+        for member, scores in self.unweighted_scores(shard):
+            if member.view not in views:
+                views[member.view] = np.zeros_like(scores)
+            add_relative(scores, member.factors, views[member.view])
         return views
+
+    def unweighted_scores(self, shard: Shard) -> Iterator[tuple[Member, np.ndarray]]:
+        taken = self.membership[shard.documents].tocoo()
+        return ((member, member.model.score(shard, taken)) for member in self.members)
 
     def view_weights(self, view: str) -> np.ndarray:
         return np.sum([member.weights for member in self.members if member.view == view], axis=0)
 
-    def compiled(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    def compiled(self) -> FieldRows:
         """By field, the rows over its whole vocabulary, and the bias."""
-        fields: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        fields: FieldRows = {}
         for member in track(self.members, "Compiling", unit="learners", total=len(self.members)):
             rows = _relative(member.model.full_rows())
             rows *= member.factors
@@ -72,8 +78,8 @@ def normalise(draft: Ensemble, sample: Shard) -> tuple[Ensemble, np.ndarray]:
     """The ensemble with its members on one scale and weights that sum to one, and its scores."""
     total = np.sum([member.weights for member in draft.members], axis=0)
     members, summed = [], np.zeros((len(sample.documents), len(total)), np.float32)
-    for member in draft.members:
-        scores = _relative(member.model.score(sample, draft.membership))
+    for member, scores in draft.unweighted_scores(sample):
+        _relative(scores)
         present = scores[sample.evidence[member.model.field]]
         spread = float(present.std()) if len(present) else 0
         scale = 1 / spread if spread > 1e-6 else 0
@@ -82,7 +88,7 @@ def normalise(draft: Ensemble, sample: Shard) -> tuple[Ensemble, np.ndarray]:
     return replace(draft, members=members), summed[sample.usable]
 
 
-# Turns a ensemble's scores, whose spread is about one, into logits.
+# Turns an ensemble's scores, whose spread is about one, into logits.
 SHARPNESS = 3.7
 # A long document has wide margins, right or wrong; relative to its spread they mean more.
 _SPREAD_POWER = 0.9
@@ -117,30 +123,39 @@ class CorpusPredictions:
 def predict_corpus(corpus: Dataset, ensemble: Ensemble, bias: np.ndarray) -> CorpusPredictions:
     def predict_shard(shard: Shard) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         views = ensemble.by_view(shard)
-        unlabelled = shard.documents >= corpus.example_count
-        joint = reduce(add, views.values())
-        # Where the model has no opinion, the bias alone would hand documents to an absent label.
-        chosen = shard.usable & unlabelled & joint.any(axis=1)
-        logits = SHARPNESS * joint[chosen] + bias.astype(np.float32)
-        by_view = {}
-        for view, scores in views.items():
-            if view != TEACHER:
-                present = scores.any(axis=1) & unlabelled
-                own = (SHARPNESS / ensemble.view_weights(view)).astype(np.float32) * scores[present]
-                by_view[view] = _records(shard.documents[present], own + bias.astype(np.float32))
-        return _records(shard.documents[chosen], logits), by_view
+        first = int(shard.documents.searchsorted(corpus.example_count))
+
+        def records(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            return _records(shard.documents[first:], scores[first:], SHARPNESS / weights, bias)
+
+        return records(reduce(add, views.values()), np.ones(len(bias))), {
+            view: records(scores, ensemble.view_weights(view))
+            for view, scores in views.items()
+            if view != TEACHER
+        }
 
     joint, views = zip(*corpus.map(predict_shard), strict=True)
-    by_view = {view: np.concatenate([each[view] for each in views]) for view in views[0]}
-    return CorpusPredictions(np.concatenate(joint), by_view, (len(corpus), len(bias)))
+    by_view = {view: _joined([each[view] for each in views]) for view in views[0]}
+    return CorpusPredictions(_joined(joint), by_view, (len(corpus), len(bias)))
 
 
-def _records(documents: np.ndarray, logits: np.ndarray) -> np.ndarray:
-    records = np.empty(len(documents), _RECORD)
-    records["document"], records["class"] = documents, logits.argmax(axis=1)
-    logits = np.asfortranarray(logits)  # Sums and maxima over a few classes are then far quicker.
-    records["confidence"] = (
-        lead(logits, records["class"]) / (logits.std(axis=1) + 1e-6) ** _SPREAD_POWER
-    )
-    records["probability"] = softmax(logits).max(axis=1)
+def _joined(records: Sequence[np.ndarray]) -> np.ndarray:
+    """As bytes, since NumPy would copy them field by field."""
+    return np.concatenate([each.view(np.uint8) for each in records]).view(_RECORD)
+
+
+def _records(
+    documents: np.ndarray, scores: np.ndarray, factors: np.ndarray, bias: np.ndarray
+) -> np.ndarray:
+    """By the logits `scores * factors + bias`."""
+    winners, behind = np.empty(len(scores), np.int32), np.empty_like(scores)
+    leads, deviations = np.empty((2, len(scores)), np.float32)
+    factors, bias = factors.astype(np.float32), bias.astype(np.float32)
+    find_winners(scores, factors, bias, winners, leads, deviations, behind)
+    # Where the model has no opinion, the bias alone would hand documents to an absent label.
+    chosen = np.flatnonzero(winners >= 0)
+    records = np.empty(len(chosen), _RECORD)
+    records["document"], records["class"] = documents[chosen], winners[chosen]
+    records["confidence"] = (leads / (deviations + 1e-6) ** _SPREAD_POWER)[chosen]
+    records["probability"] = 1 / np.einsum("ij->i", np.exp(behind, out=behind))[chosen]
     return records

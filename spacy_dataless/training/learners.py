@@ -9,9 +9,9 @@ from functools import partial
 from typing import Protocol
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import coo_array, csr_array, eye_array
 
-from spacy_dataless.features.weighting import row_sums, unit_vectors
+from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.fields import Field
@@ -61,18 +61,16 @@ class LinearModel:
     bias: np.ndarray
     full_rows: Callable[[], np.ndarray]  # The same over the field's whole vocabulary.
     # For pairs of a document and a class that took it: its score, had it not been taken.
-    # It is given their features, classes, weights and plain scores.
-    held_out: Callable[[csr_array, np.ndarray, np.ndarray, np.ndarray], np.ndarray] | None = None
+    # It is given the shard's features, the pairs with their weights, and their plain scores.
+    held_out: Callable[[csr_array, coo_array, np.ndarray], np.ndarray] | None = None
 
-    def score(self, shard: Shard, membership: csr_array) -> np.ndarray:
-        features = shard.features[self.field]
-        scores = features @ self.rows
-        scores += self.bias
-        pairs = membership[shard.documents].tocoo()
-        if self.held_out is not None and pairs.nnz:
-            at = pairs.row, pairs.col
-            scores[at] = self.held_out(features[pairs.row], pairs.col, pairs.data, scores[at])
-        scores[~shard.evidence[self.field]] = 0
+    def score(self, shard: Shard, members: coo_array) -> np.ndarray:
+        """`members` is the shard's documents x classes, as the model was fitted on them."""
+        scores = shard.scores(self.field, self.rows, self.bias)
+        if self.held_out is not None and members.nnz:
+            at = members.row, members.col
+            held_out = self.held_out(shard.features[self.field], members, scores[at])
+            scores[at] = held_out * shard.evidence[self.field][members.row]
         return scores
 
 
@@ -108,16 +106,15 @@ class WordBayes:
         totals = sums.sum(axis=1)
         rows = np.ascontiguousarray(log_ratios(sums, totals[:, None], self._background).T)
 
-        def held_out(
-            docs: csr_array, classes: np.ndarray, weights: np.ndarray, _: np.ndarray
-        ) -> np.ndarray:
-            each = np.repeat(np.arange(len(classes)), np.diff(docs.indptr))
-            others = sums[classes[each], docs.indices] - weights[each] * docs.data
-            their_totals = totals[classes] - weights * row_sums(docs, docs.data)
-            ratios = log_ratios(
-                others.clip(min=0), their_totals[each], self._background[docs.indices]
-            )
-            return row_sums(docs, docs.data * ratios)
+        def held_out(features: csr_array, members: coo_array, _: np.ndarray) -> np.ndarray:
+            docs, classes, weights = features[members.row], members.col, members.data
+            lengths, terms = np.diff(docs.indptr), docs.indices.astype(np.intp)
+            ones = np.ones(docs.shape[1], np.float32)  # A product is the quickest sum of each row.
+            others = sums.take((classes.astype(np.intp) * len(ones)).repeat(lengths) + terms)
+            others -= weights.repeat(lengths) * docs.data
+            their_totals = (totals[classes] - weights * (docs @ ones)).repeat(lengths)
+            docs.data *= log_ratios(others.clip(min=0), their_totals, self._background.take(terms))
+            return docs @ ones
 
         bias = np.zeros(len(sums), np.float32)
         return LinearModel(self._name, rows, bias, partial(self._field.spread, rows), held_out)
@@ -207,7 +204,7 @@ class Discriminant:
             self._vectors @ directions,
             bias.astype(np.float32),
             lambda: self._full_rows(directions),
-            lambda _, classes, weights, scores: scores - weights * noise[classes],
+            lambda _, members, scores: scores - members.data * noise[members.col],
         )
 
     def space(self) -> Space:

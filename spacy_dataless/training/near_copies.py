@@ -51,7 +51,9 @@ def are_copies(short: np.ndarray, needed: np.ndarray) -> np.ndarray:
     """For each text, whether it is a near-copy of an earlier one."""
     copies = np.zeros(len(short), bool)
     for band in short.view(np.uint64).T:
-        _, firsts, buckets = np.unique(band, return_index=True, return_inverse=True)
+        # Asked for the first places too, `unique` would sort stably, and far more slowly.
+        buckets, firsts = np.unique(band, return_inverse=True)[1], np.full(len(band), len(band))
+        np.minimum.at(firsts, buckets, np.arange(len(band)))
         earlier = firsts[buckets]
         candidates = np.flatnonzero((earlier < np.arange(len(short))) & ~copies)
         for rows in np.array_split(candidates, 1 + len(candidates) // _ROWS_AT_ONCE):

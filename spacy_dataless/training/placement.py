@@ -67,9 +67,7 @@ class Placement:
         ]
 
     def _rows(self) -> Iterable[tuple[str, ...]]:
-        if self._stored is None:
-            return self._corpus
-        return chain.from_iterable(zip(*shard, strict=True) for shard in self._stored.shards())
+        return self._corpus if self._stored is None else self._stored
 
 
 def as_stored(texts: Sequence[str]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,13 @@ from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill, SpilledMatrix
 from spacy_dataless.training import near_copies
 from spacy_dataless.training.boilerplate import find_boilerplate
-from spacy_dataless.training.fields import CountedTexts, Field, FieldCounter, count_texts
+from spacy_dataless.training.fields import (
+    CountedTexts,
+    Field,
+    FieldCounter,
+    count_texts,
+    text_bounds,
+)
 from spacy_dataless.training.record import ANOTHER_LANGUAGE, NEAR_COPIES
 from spacy_dataless.training.teachers import Teacher
 
@@ -48,24 +54,31 @@ class StoredTexts:
     def __len__(self) -> int:
         return sum(self.sizes)
 
-    def shard(self, number: int) -> list[list[str]]:
-        """For each field, its texts."""
-        return [decoded(field.read()) for field in self._shards[number]]
+    def encoded_shards(self) -> Iterator[list[np.ndarray]]:
+        """For each shard, its fields."""
+        return ([field.read() for field in shard] for shard in self._shards)
 
-    def shards(self) -> Iterator[list[list[str]]]:
-        return map(self.shard, range(len(self.sizes)))
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        for shard in self.encoded_shards():
+            yield from zip(*map(decoded, shard), strict=True)
 
-    def at(self, positions: np.ndarray) -> list[tuple[str, ...]]:
-        ends, found = np.cumsum(self.sizes), {}
-        numbers = ends.searchsorted(positions, "right")
+    def chosen(self, shard: int, field: int, rows: np.ndarray) -> list[str]:
+        """Only these texts of the shard are decoded."""
+        text = self._shards[shard][field].read()
+        bounds, content = text_bounds(text), text.tobytes()
+        spans = zip(bounds[rows].tolist(), (bounds[rows + 1] - 1).tolist(), strict=True)
+        return [content[start:end].decode() for start, end in spans]
+
+    def column(self, field: int, positions: np.ndarray) -> list[str]:
+        """One field of the documents at these positions, in the order given."""
+        starts, found = np.cumsum([0, *self.sizes]), np.empty(len(positions), object)
+        numbers = starts.searchsorted(positions, "right") - 1
         for number in np.unique(numbers):
-            fields, start = self.shard(number), ends[number] - self.sizes[number]
-            for position in positions[numbers == number].tolist():
-                found[position] = tuple(texts[position - start] for texts in fields)
-        return [found[position] for position in positions.tolist()]
-
-    def column(self, field: int) -> Iterator[str]:
-        return chain.from_iterable(shard[field] for shard in self.shards())
+            own = numbers == number
+            found[own] = np.array(
+                self.chosen(number, field, positions[own] - starts[number]), object
+            )
+        return found.tolist()
 
 
 @dataclass(frozen=True)
@@ -99,7 +112,7 @@ def screen(
     matrices, foreign, signed = [], [], []
     vocabularies = [counter.vocabulary for counter in counters.values()]
     with progress_bar("Counting", unit="documents", total=len(texts)) as bar:
-        for counted in workers.map(_count_shard, texts.shards(), vocabularies):
+        for counted in workers.map(_count_shard, texts.encoded_shards(), vocabularies):
             pairs = zip(counters.items(), counted, strict=True)
             matrices.append({name: spill.matrix(to.renumber(own)) for (name, to), own in pairs})
             foreign.append(np.logical_or.reduce([own.foreign for own in counted]))
@@ -128,12 +141,12 @@ def _field_vocabulary(
 ) -> tuple[Vocabulary, float]:
     """The known terms, with this field's boilerplate; and the share of the texts that have any."""
     policy = replace(known.policy, skips_addresses=True)
-    examples = list(islice(texts.column(field), min(example_count, _SAMPLED_TEXTS)))
+    examples = texts.column(field, np.arange(min(example_count, _SAMPLED_TEXTS)))
     if known.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
         policy = replace(policy, foreign_words=frozenset(), latin_only=False)
     # At random, since a footer may come with every second text.
     chosen = np.random.default_rng(0).random(len(texts)) * len(texts) < _SAMPLED_TEXTS
-    sample = list(map(both_ends, compress(texts.column(field), chosen)))
+    sample = list(map(both_ends, texts.column(field, np.flatnonzero(chosen))))
     shingles, share = find_boilerplate(sample, policy, teacher)
     return known.extended(policy=policy, boilerplate=shingles), share
 
@@ -147,5 +160,5 @@ def both_ends(text: str) -> str:
     )
 
 
-def _count_shard(known: Sequence[Vocabulary], shard: list[list[str]]) -> list[CountedTexts]:
+def _count_shard(known: Sequence[Vocabulary], shard: list[np.ndarray]) -> list[CountedTexts]:
     return [count_texts(*pair) for pair in zip(known, shard, strict=True)]

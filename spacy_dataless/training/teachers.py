@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -34,7 +35,9 @@ class TableTeacher:
 
     def rows(self, vocabulary: Vocabulary, weights: np.ndarray) -> np.ndarray:
         table = self.classifier.tables[TEXT]
-        places = np.array(vocabulary.lookup.find(list(table.vocabulary.ids)), np.intp)
+        own = list(table.vocabulary.ids)
+        is_extended = own == list(islice(vocabulary.ids, len(own)))  # That spares a lookup table.
+        places = np.arange(len(own)) if is_extended else np.array(vocabulary.lookup.find(own))
         rows = np.zeros((len(vocabulary), table.class_count), np.float32)
         shared = np.flatnonzero(places >= 0)
         for terms in np.array_split(shared, 1 + len(shared) // _TERMS_AT_ONCE):

@@ -16,6 +16,7 @@ _CODE = re.compile(r"(?=[!-~]*(?:[\d/\\@_]|\w[.,:]\w))[!-~]+\s*")
 _ID = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|(issue )?key|file|number)|.*[a-z]I[dD]")
 _TASK_FIELDS = {"annotations", "completions", "file_upload"}  # Of Label Studio, around `data`.
 SAMPLE_ROWS = 200
+TEXT_OPTION = "--text-column (text_column in Python and configs)"
 
 Sample = Sequence[Mapping[str, Any]]
 

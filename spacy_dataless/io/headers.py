@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.columns import (
+    TEXT_OPTION,
     Sample,
     choose_text_column,
     distinct_names,
@@ -130,7 +131,7 @@ def name_columns(
     if names.count(text_column) > 1 and wanted is None:
         raise DatalessError(
             f"{file} has several columns named {text_column!r}. Rename all but one, or join them "
-            f"by naming {text_column!r} with --text-column (text_column in Python and configs)."
+            f"by naming {text_column!r} with {TEXT_OPTION}."
         )
     return columns, text_column
 

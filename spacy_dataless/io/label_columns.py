@@ -103,6 +103,11 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
             "Put each label on a line of its own; or, for one label, add the header "
             "label,description or give --labels-name 1"
         )
+    if all(len(row) == 2 and _is_name_after_words(*row) for row in rows):
+        raise LabelSyntaxError(
+            f"it has no header, and in {listed(rows[0])} the name could be either cell. Add a "
+            "header such as description,label, or give the names' column with --labels-name"
+        )
     lone = next((at for at, width in enumerate(widths) if width > 1), 0)
     is_titled = lone and 2 * sum(filled(row) > 1 for row in rows[lone:]) > len(rows[lone:])
     if is_titled or (len(rows) > 1 and _stands_out(rows[0], rows[1:])):
@@ -113,6 +118,11 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
             "header"
         )
     return None
+
+
+def _is_name_after_words(first: str, second: str) -> bool:
+    is_longer = len(first.split()) > len(second.split())
+    return is_longer and first[0].islower() and second.istitle()
 
 
 def is_plain_heading(line: str) -> bool:

@@ -15,16 +15,11 @@ from spacy_dataless.io.columns import listed, same_name
 from spacy_dataless.io.csv_rows import format_table
 from spacy_dataless.io.formats import WORKBOOK_ENDINGS
 from spacy_dataless.io.label_columns import LabelColumns
+from spacy_dataless.io.label_lines import text_labels
+from spacy_dataless.io.label_records import as_records, record_labels
 from spacy_dataless.io.label_syntax import LabelSyntaxError, unique_keys
-from spacy_dataless.io.label_tables import (
-    LEVELS,
-    Description,
-    Labels,
-    as_records,
-    record_labels,
-    table_labels,
-    text_labels,
-)
+from spacy_dataless.io.label_tables import table_labels
+from spacy_dataless.io.label_tree import LEVELS, Description, Labels
 from spacy_dataless.io.streams import create, ending, read_blocks, read_text, without_fence
 from spacy_dataless.io.tables import FrameBatch, collected, frame_library
 from spacy_dataless.io.values import to_cell

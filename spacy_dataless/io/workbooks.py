@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from spacy_dataless.errors import DatalessError, import_extra
 from spacy_dataless.io.batch import Batch, numbered_batches
-from spacy_dataless.io.columns import SAMPLE_ROWS, NoTextColumn, is_prose
+from spacy_dataless.io.columns import SAMPLE_ROWS, TEXT_OPTION, NoTextColumn, is_prose
 from spacy_dataless.io.headers import likely_header, name_columns, named_header, subheaders
 from spacy_dataless.io.streams import damaged
 
@@ -129,8 +129,8 @@ def _guess(sheets: dict[str, Sheet], wanted: str | None, name: str) -> tuple[str
         if guesses and named_header(rows, guesses[0][0]) is None and any(map(is_prose, texts)):
             raise DatalessError(
                 f"{name} has texts under {guesses[0][0]!r} in the sheet {guesses[0][1]!r}, and "
-                f"under {column!r} in {title!r}. Name one with --text-column (text_column in "
-                "Python and configs), or give both the same heading."
+                f"under {column!r} in {title!r}. Name one with {TEXT_OPTION}, or give both the "
+                "same heading."
             )
         guesses.append((column, title, at))
     return guesses[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.batch import Row
-from spacy_dataless.io.columns import SAMPLE_ROWS, has_words, is_prose, listed, locate
+from spacy_dataless.io.columns import SAMPLE_ROWS, TEXT_OPTION, has_words, is_prose, listed, locate
 from spacy_dataless.io.nested import leaves, lists_in, value_at
 
 _PAGING = re.compile(
@@ -60,8 +60,7 @@ def wrapped_list(
             holders[f"{path}.{column}".rstrip(".")] = path
     if holders and len(choices := [*holders, *(rivals if wanted is None else ())]) > 1:
         raise DatalessError(
-            f"{file} could have its texts in any of {listed(choices)}. Name one with "
-            "--text-column (text_column in Python and configs)."
+            f"{file} could have its texts in any of {listed(choices)}. Name one with {TEXT_OPTION}."
         )
     if not holders and paths and not any(value_at(values[0], path) for path in paths):
         return paths[0] if _is_page(values[0]) else None  # A page without results.

@@ -150,6 +150,11 @@ class LabelSet:
         return tuple(label.name for label in self.classes)
 
     @cached_property
+    def leaf_names(self) -> tuple[str, ...]:
+        """The labels that a text can be given: the classes, and last the fallback, if any."""
+        return (*self.class_names, *filter(None, [self.fallback]))
+
+    @cached_property
     def ids(self) -> dict[str, str]:
         """For the labels that have one."""
         return {label.name: label.id for label in self.given if label.id is not None}

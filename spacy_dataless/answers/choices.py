@@ -26,10 +26,9 @@ class Choices:
     labels: LabelSet
     mode: Mode
 
-    @cached_property
+    @property
     def names(self) -> tuple[str, ...]:
-        """The labels without children, and last the fallback."""
-        return (*self.labels.class_names, *filter(None, [self.labels.fallback]))
+        return self.labels.leaf_names
 
     @cached_property
     def exclusive(self) -> bool:

@@ -64,7 +64,7 @@ def explain(
     ids = classifier.labels.ids
     rows = (
         ({} if id_ is None else {"id": id_})
-        | each.to_json()
+        | each.to_encodable()
         | ({"label_id": ids.get(each.label or "")} if ids else {})
         for id_, each in explained
     )

@@ -41,17 +41,17 @@ class Context:
         tables = self._core, self._roles, self._negated, self._pairs, self._slips
         kernel.add_second_terms(*words, *tables, scratch, np.empty(len(words.rows), np.uint64))
 
-    def first_rows(self, words: Words) -> np.ndarray:
-        """For each word with a second term, the row at which that term's words begin."""
-        rows, terms = np.arange(len(words.rows)), (words.rows[:, CODE] >> TERM_SHIFT) - 1
-        seconds, wholes = words.rows[:, SECOND], words.wholes()
+    def first_rows(self, words: Words, wholes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For some `rows` that have a second term, the row at which that term's words begin."""
+        terms, seconds = (words.rows[:, CODE] >> TERM_SHIFT) - 1, words.rows[:, SECOND]
         is_slip = (terms < 0) | (terms >= self._core)
-        terms = np.where(is_slip, seconds, terms).astype(np.int64)
-        negates = (self._roles[terms + 1] == kernel.NEGATES) & (wholes == rows)
-        as_negated = pair_keys(np.column_stack([np.full_like(terms, self._negated), terms]).ravel())
-        is_negated = values_of(self._pairs, as_negated) == seconds
-        negations = np.maximum.accumulate(rows * negates)
-        return np.where(is_slip, rows, np.where(is_negated, negations[rows - 1], wholes[rows - 1]))
+        terms = np.where(is_slip, seconds, terms)
+        negations = np.flatnonzero(self._roles.take(terms + 1) == kernel.NEGATES)
+        negations = np.append(0, negations[wholes[negations] == negations])
+        as_negated = np.column_stack([np.full(len(rows), self._negated, np.int64), terms[rows]])
+        is_negated = values_of(self._pairs, pair_keys(as_negated.ravel())) == seconds[rows]
+        firsts = np.where(is_negated, negations[negations.searchsorted(rows) - 1], wholes[rows - 1])
+        return np.where(is_slip[rows], rows, firsts)
 
 
 def slips_table(words: Sequence[str], terms: Sequence[int]) -> np.ndarray:

@@ -159,27 +159,32 @@ class Vocabulary:
         content = np.concatenate(counts), np.concatenate(ids), ends
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
-    def mentions(self, text: str) -> Mentions:
+    def mentions(self, *texts: str) -> Mentions:
         """Each counted term. A name's parts have the name's place.
 
-        A pair covers both its words, and a negated word reaches back to the negation.
+        A pair covers both its words, and a negated word reaches back to the negation. Offsets run
+        on from text to text, with one character between two texts.
         """
-        words = self.read(encoded([text]))
-        is_foreign = self.count_words(words, 1).foreign[0]
+        words = self.read(encoded(texts))
+        foreign = self.count_words(words, len(texts)).foreign
         if self._linker is None:
-            terms, seconds = (words.rows[:, [CODE]] >> TERM_SHIFT) - 1, words.rows[:, [SECOND]]
-            counts = np.ones(terms.shape)
+            terms = (words.rows[:, CODE, None] >> TERM_SHIFT) - 1
+            seconds, counts = words.rows[:, SECOND, None], np.ones(terms.shape)
         else:
             terms, seconds, counts = self._linker.links(words)
-        firsts = lasts = words.wholes().repeat(terms.shape[1])
-        terms, counts = terms.ravel(), counts.ravel()
+        if foreign.any():
+            is_foreign = foreign[words.text_numbers(), None]
+            terms, seconds = np.where(is_foreign, -1, terms), np.where(is_foreign, -1, seconds)
+        wholes, links, places = words.wholes(), terms.shape[1], np.flatnonzero(terms >= 0)
+        firsts = lasts = wholes[places // links]
+        found = terms.take(places)
         if self._context is not None:
-            firsts = np.r_[lasts, self._context.first_rows(words).repeat(seconds.shape[1])]
-            lasts, counts = np.tile(lasts, 2), np.tile(counts, 2)
-            terms = np.r_[terms, seconds.ravel()]
-        spans, counted = words.character_spans(), (terms >= 0) & ~is_foreign
-        starts, ends = spans[firsts[counted], 0], spans[lasts[counted], 1]
-        return Mentions(starts, ends, terms[counted], counts[counted])
+            more = np.flatnonzero(seconds >= 0)
+            firsts = np.append(firsts, self._context.first_rows(words, wholes, more // links))
+            lasts = np.append(lasts, wholes[more // links])
+            found, places = np.append(found, seconds.take(more)), np.append(places, more)
+        starts, ends = words.character_spans().T
+        return Mentions(starts[firsts], ends[lasts], found, counts.take(places))
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts themselves, for an encoder or a teacher to read."""

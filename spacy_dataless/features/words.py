@@ -41,11 +41,19 @@ class Words(NamedTuple):
 
     def character_spans(self) -> np.ndarray:
         """For each row, its start and end in characters."""
-        spans = self.rows[:, [START, END]]
-        if np.count_nonzero(self.text > 127) == 1:  # One text, in ASCII.
+        spans = self.rows[:, START : END + 1]
+        beyond_ascii = np.flatnonzero(self.text > 127)
+        values = self.text[beyond_ascii]
+        extra = beyond_ascii[(values & 0xC0 == 0x80) | (values == WORD_BREAK[0])]
+        if not len(extra):
             return spans
-        begins = (self.text & 0xC0 != 0x80) & (self.text != WORD_BREAK[0])
-        return (begins.cumsum() - begins)[spans]
+        runs = np.diff(extra, prepend=-1, append=len(self.text))
+        return spans - np.arange(len(runs), dtype=np.int32).repeat(runs)[spans]
+
+    def text_numbers(self) -> np.ndarray:
+        """For each row, which of the texts it is in."""
+        is_end = self.rows[:, KIND] == TEXT_END
+        return is_end.cumsum() - is_end
 
 
 class Translated(NamedTuple):

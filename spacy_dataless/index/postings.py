@@ -64,7 +64,8 @@ class Postings:
 
     def strongest_sums(self, texts: csr_array, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each row of texts x terms, its strongest concepts, with weights of unit length."""
-        from spacy_dataless.kernel.concepts import top_concepts  # Classifying needs no compiling.
+        # Imported here, since classifying has no need of it.
+        from spacy_dataless.kernel.concepts import empty_sums, top_concepts
 
         size, rows = self.concept_count, texts.shape[0]
         top, sizes = np.zeros((rows, 2, min(count, size)), np.int32), np.empty(rows, np.int64)
@@ -72,10 +73,8 @@ class Postings:
         values, weights = texts.data.astype(np.float32), top[:, 1].view(np.float32)
 
         def find(first: int) -> None:
-            span, sums = slice(first, first + _TEXTS_AT_ONCE), np.empty(size, np.float32)
-            scratch = sums, sums.view(np.int32), np.empty((2, size + 1), np.int32)
-            own = starts[first:], terms, values
-            top_concepts(own, self.stored, *scratch, top[span], sizes[span])
+            span, own = slice(first, first + _TEXTS_AT_ONCE), (starts[first:], terms, values)
+            top_concepts(own, self.stored, empty_sums(size), top[span], sizes[span])
             weights[span] = unit_vectors(weights[span])
 
         run_on_threads(find, range(0, rows, _TEXTS_AT_ONCE))

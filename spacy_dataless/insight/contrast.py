@@ -9,58 +9,64 @@ from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision
 
 
-class Contrast(NamedTuple):
-    """`label` leads `against` by `raw @ direction + offset`. None stands for no label."""
+class Contrasts(NamedTuple):
+    """For each text, its label leads its rival by `raw @ direction + offset`. None is no label."""
 
-    label: str | None
-    against: str | None
-    direction: np.ndarray  # classes
-    offset: float
-    topic: str  # The keywords of the class that stands for `label`.
+    labels: list[str | None]
+    rivals: list[str | None]
+    directions: np.ndarray  # texts x classes
+    offsets: np.ndarray
+    topics: list[str]  # The keywords of the class that stands for the label.
 
 
-def choose_contrast(
+def choose_contrasts(
     decision: Decision, raw: np.ndarray, label: str | None, against: str | None
-) -> Contrast:
-    """`raw` is one text's class scores. A parent competes by its best class, as it is scored."""
-    labels, mode = decision.labels, decision.mode
+) -> Contrasts:
+    """`raw` is texts x classes. A parent competes by its best class, as it is scored."""
+    labels, mode, (count, none) = decision.labels, decision.mode, raw.shape
     if not mode.exclusive_classes and label in labels.complements and against is None:
-        flipped = choose_contrast(decision, raw, labels.complements[label], None)
-        return Contrast(label, flipped.label, -flipped.direction, -flipped.offset, "")
+        other = choose_contrasts(decision, raw, labels.complements[label], None)
+        return Contrasts(
+            [label] * count, other.labels, -other.directions, -other.offsets, [""] * count
+        )
     # "None of these" competes as one more class, which always scores the threshold.
-    none = len(raw)
-    cut = mode.cut if mode.may_reject else 0.0
-    scores = np.append(raw, cut if mode.may_reject else -np.inf)
-    names = (*labels.class_names, labels.fallback)
+    cut, rows = mode.cut if mode.may_reject else 0.0, np.arange(count)
+    scores = np.column_stack([raw, np.full(count, cut if mode.may_reject else -np.inf)])
 
-    def best(candidates: np.ndarray) -> int:
-        places = np.flatnonzero(candidates)
-        return int(places[scores[places].argmax()]) if len(places) else none
+    def best(candidates: np.ndarray) -> np.ndarray:
+        own = np.where(candidates, scores, -np.inf)
+        return np.where(own.max(axis=1) > -np.inf, own.argmax(axis=1), none)
+
+    def named(given: str | None, places: np.ndarray) -> list[str | None]:
+        names = (*labels.leaf_names, None)
+        return [given or names[place] for place in places.tolist()]
 
     theirs = np.ones(none + 1, bool) if against is None else _members(labels, against)
     if label is None:
-        first = best(theirs if against is None else ~theirs)
-        label, ours = names[first], np.arange(none + 1) == first
+        firsts = best(theirs if against is None else ~theirs)
+        ours = np.arange(none + 1) == firsts[:, None]
     else:
         ours = _members(labels, label)
-    if against is not None and np.array_equal(ours, theirs):
-        raise DatalessError(f"{label!r} and {against!r} are one answer. Compare two that differ.")
-    if (ours & ~theirs).any():
-        ours = ours & ~theirs
-    first = best(ours)
-    independent = against is None and first != none and not mode.exclusive_classes
-    second = none if independent else best(theirs & ~ours)
+        if against is not None and np.array_equal(ours, theirs):
+            raise DatalessError(
+                f"{label!r} and {against!r} are one answer. Compare two that differ."
+            )
+        if (ours & ~theirs).any():
+            ours = ours & ~theirs
+        firsts = best(ours)
+    seconds = best(theirs & ~ours)
+    if against is None and not mode.exclusive_classes:  # Each class is then judged on its own.
+        seconds[firsts != none] = none
 
     rivalry = 0.0 if mode.exclusive_classes else decision.rivalry
-    direction, offset = np.zeros(none), 0.0
-    for side, sign in ((first, 1), (second, -1)):
-        if side == none:
-            offset += sign * cut
-        else:
-            direction[side] += sign * (1 + rivalry)
-            direction[raw.argmax()] -= sign * rivalry
-    topic = "" if first == none else " ".join(labels.classes[first].keywords)
-    return Contrast(label, names[second] if against is None else against, direction, offset, topic)
+    directions, offsets, leaders = np.zeros(raw.shape), np.zeros(count), raw.argmax(axis=1)
+    for side, sign in ((firsts, 1), (seconds, -1)):
+        offsets[side == none] += sign * cut
+        own = rows[side != none]
+        directions[own, side[own]] += sign * (1 + rivalry)
+        directions[own, leaders[own]] -= sign * rivalry
+    topics = ["" if n == none else " ".join(labels.classes[n].keywords) for n in firsts.tolist()]
+    return Contrasts(named(label, firsts), named(against, seconds), directions, offsets, topics)
 
 
 def _members(labels: LabelSet, name: str) -> np.ndarray:

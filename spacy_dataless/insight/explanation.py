@@ -1,19 +1,25 @@
 """Why one label is ahead of another: each word's exact share of the lead, and its concepts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from operator import attrgetter
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
 from spacy_dataless.errors import DatalessError
+from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
+from spacy_dataless.features.weighting import row_sums
+from spacy_dataless.grouping import grouped
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.concept_shares import Concept, ConceptShares
-from spacy_dataless.insight.contrast import choose_contrast
+from spacy_dataless.insight.contrast import choose_contrasts
 from spacy_dataless.insight.rendering import excerpt, render
-from spacy_dataless.insight.spans import without_overlaps
+from spacy_dataless.insight.word_shares import Spans, word_shares
 from spacy_dataless.models.classifier import TEXT, Classifier, Fields, most_at_once
 from spacy_dataless.models.table import Table
 
@@ -28,6 +34,10 @@ class Word(NamedTuple):
     field: str = TEXT
 
 
+# It is written as the dict would be, and takes a fraction of the time to make.
+_WordObject = msgspec.defstruct("_WordObject", Word._fields, gc=False)
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """`score` is the lead of `label` over `against` in log odds; None stands for no label.
@@ -40,10 +50,15 @@ class Explanation:
     label: str | None
     against: str | None
     score: float
-    words: list[Word]  # Every occurrence, largest share first.
+    _word_columns: tuple[list[Any], ...]  # A list for each of a Word's fields.
     concepts: list[Concept]
     baseline: float  # The lead before any word is read.
     encoder: float | None
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Every occurrence, largest share first."""
+        return list(map(Word, *self._word_columns))
 
     def top_words(self, count: int = 10) -> list[tuple[str, float]]:
         """The words that speak most for `label`, each with the sum over its occurrences."""
@@ -70,12 +85,16 @@ class Explanation:
         yield text[done:], 0, 0
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "words": [
-                {"text": text, "start": start, "end": end, "share": share, "field": field}
-                for text, start, end, share, field in self.words  # Far quicker than `_asdict`.
-            ],
-            "concepts": [concept._asdict() for concept in self.concepts],
+        return msgspec.to_builtins(self.to_encodable())
+
+    def to_encodable(self) -> dict[str, Any]:
+        """The same, for msgspec alone to write."""
+        names = ("texts", "prediction", "label", "against", "score")
+        return {name: getattr(self, name) for name in names} | {
+            "words": list(map(_WordObject, *self._word_columns)),
+            "concepts": [{"title": title, "share": share} for title, share in self.concepts],
+            "baseline": self.baseline,
+            "encoder": self.encoder,
         }
 
     def to_html(self) -> str:
@@ -134,10 +153,11 @@ def explain_batch(
         None if name is None else classifier.labels.resolve(name, "Cannot explain")
         for name in (label, against)
     )
-    step = most_at_once(len(classifier.labels.names))
     concepts = None if index is None else ConceptShares(index)
-    for start in range(0, max(map(len, fields.values()), default=1), step):
-        some = {name: texts[start : start + step] for name, texts in fields.items()}
+    sizes = [sum(map(len, texts)) for texts in zip(*fields.values(), strict=True)]
+    most = most_at_once(len(classifier.labels.names))
+    for rows in grouped(range(len(sizes)), sizes.__getitem__, 2 * CHARACTERS_AT_ONCE, most):
+        some = {name: texts[rows[0] : rows[-1] + 1] for name, texts in fields.items()}
         yield from _explain_some(classifier, concepts, some, label, against)
 
 
@@ -149,58 +169,75 @@ def _explain_some(
     against: str | None,
 ) -> Iterator[Explanation]:
     raw, evidence = classifier.raw_scores(fields)
-    tables = {name: table for name, table in classifier.tables.items() if name in fields}
-    weighted = {name: _WeightedField(table, fields, name) for name, table in tables.items()}
+    contrasts = choose_contrasts(classifier.decision, raw, label, against)
+    scores = (raw * contrasts.directions).sum(axis=1) + contrasts.offsets
+    parts = {
+        name: _divide(table, fields[name], contrasts.directions)
+        for name, table in classifier.tables.items()
+        if name in fields
+    }
+    baselines = contrasts.offsets + sum(part.baselines for part in parts.values())
+    shares = _side_by_side([part.shares for part in parts.values()])
+    rests = scores - baselines - shares.sum(axis=1)
+    concepts = concept_shares and concept_shares.largest(shares, contrasts.topics)
     for row, prediction in enumerate(classifier.decision(raw, evidence).best_labels()):
-        texts = {name: fields[name][row] for name in tables}
+        texts = {name: fields[name][row] for name in parts}
+        spans = {name: part.words[row] for name, part in parts.items() if part.has_evidence[row]}
+        words = _word_columns(texts, spans)
         if not evidence[row]:
-            yield Explanation(texts, prediction, label or prediction, against, 0, [], [], 0, None)
+            answers = prediction, label or prediction, against
+            yield Explanation(texts, *answers, 0, words, [], 0, None)
             continue
-        contrast = choose_contrast(classifier.decision, raw[row], label, against)
-        score, baseline = float(raw[row] @ contrast.direction) + contrast.offset, contrast.offset
-        words, terms, shares = [], [np.empty(0, int)], [np.empty(0)]
-        for name, field in weighted.items():
-            if field.has_evidence(row):
-                baseline += float(tables[name].bias @ contrast.direction)
-                own_terms, own_shares, own_words = field.divide(row, contrast.direction)
-                terms.append(own_terms)
-                shares.append(own_shares)
-                words += own_words
-        words.sort(key=attrgetter("share"), reverse=True)
-        all_shares = np.concatenate(terms), np.concatenate(shares), contrast.topic
-        concepts = concept_shares.largest(*all_shares) if concept_shares else []
-        rest = score - baseline - float(all_shares[1].sum())
-        encoder = None if classifier.head is None else rest
         yield Explanation(
-            texts, prediction, *contrast[:2], score, words, concepts, baseline, encoder
+            *(texts, prediction, contrasts.labels[row], contrasts.rivals[row], float(scores[row])),
+            *(words, concepts[row] if concepts else [], float(baselines[row])),
+            None if classifier.head is None else float(rests[row]),
         )
 
 
-class _WeightedField:
-    """One field of a batch, as its table weighs it."""
+class _FieldPart(NamedTuple):
+    """What one field adds to each text's lead. Without evidence, that is nothing."""
 
-    def __init__(self, table: Table, fields: Fields, field: str) -> None:
-        self._table, self._texts, self._field = table, fields[field], field
-        self._weighted, self._lengths = table.shares(table.vocabulary.count(self._texts))
+    has_evidence: np.ndarray
+    baselines: np.ndarray
+    shares: csr_array  # texts x terms
+    words: list[Spans]
 
-    def has_evidence(self, row: int) -> bool:
-        return bool(self._table.is_evidence[self._weighted.indices[self._span(row)]].any())
 
-    def divide(self, row: int, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Word]]:
-        """The text's terms, their shares, and those shares spread over their words."""
-        span, text, classes = self._span(row), self._texts[row], np.flatnonzero(direction)
-        terms = self._weighted.indices[span]
-        shares = self._table.rows(terms, classes) @ direction[classes]
-        shares *= self._weighted.data[span] / self._lengths[row]
-        found, order = self._table.vocabulary.mentions(text), terms.argsort()
-        places = order[terms.searchsorted(found.terms, sorter=order)]
-        parts = shares[places] * found.counts / np.bincount(places, found.counts)[places]
-        starts, ends, parts = (
-            a.tolist() for a in without_overlaps(found.starts, found.ends, parts)
-        )
-        spelled = map(text.__getitem__, map(slice, starts, ends))
-        words = list(map(Word, spelled, starts, ends, parts, repeat(self._field)))
-        return terms, shares, words
+def _divide(table: Table, texts: Sequence[str], directions: np.ndarray) -> _FieldPart:
+    shares, lengths = table.shares(table.vocabulary.count(texts))
+    has_evidence = row_sums(shares, table.is_evidence[shares.indices].astype(np.int32)) > 0
+    leads = np.zeros(shares.nnz)
+    for row, (start, end) in enumerate(pairwise(shares.indptr.tolist())):
+        if has_evidence[row]:
+            (classes,) = directions[row].nonzero()
+            rows = table.rows(shares.indices[start:end], classes)
+            leads[start:end] = rows @ directions[row, classes]
+    shares.data = leads * (shares.data / lengths.repeat(np.diff(shares.indptr)))
+    baselines = np.where(has_evidence, (directions * table.bias).sum(axis=1), 0)
+    return _FieldPart(has_evidence, baselines, shares, word_shares(table.vocabulary, texts, shares))
 
-    def _span(self, row: int) -> slice:
-        return slice(*self._weighted.indptr[row : row + 2])
+
+def _side_by_side(fields: list[csr_array]) -> csr_array:
+    """Each text's terms in all fields. One that is in several stands as often."""
+    if len(fields) == 1:
+        return fields[0]
+    width = max(field.shape[1] for field in fields)
+    wide = [csr_array((f.data, f.indices, f.indptr), (f.shape[0], width)) for f in fields]
+    joined = hstack(wide, format="csr")
+    return csr_array((joined.data, joined.indices % width, joined.indptr), wide[0].shape)
+
+
+def _word_columns(texts: dict[str, str], spans: dict[str, Spans]) -> tuple[list[Any], ...]:
+    """The words of one document's fields, largest share first."""
+    if not spans:
+        return tuple([] for _ in Word._fields)
+    if len(spans) == 1:
+        ((name, own),) = spans.items()
+        order, text = np.argsort(-own.shares, kind="stable"), texts[name]
+        starts, ends, shares = (column[order].tolist() for column in own)
+        spelled = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        return spelled, starts, ends, shares, [name] * len(shares)
+    apart = (zip(*_word_columns(texts, {name: own}), strict=True) for name, own in spans.items())
+    words = sorted(chain.from_iterable(apart), key=itemgetter(3), reverse=True)
+    return tuple(map(list, zip(*words, strict=True)))

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.corpus_words import CorpusWords
-from spacy_dataless.insight.meaning import own_terms
+from spacy_dataless.insight.meaning import own_terms, term_spans
 from spacy_dataless.insight.survey import Answers
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
@@ -49,16 +49,35 @@ def index_keywords(
     if index is None:
         return {}
     given = set().union(*own_terms(labels, index.policy))
-    found = {}
-    for place, (name, terms) in enumerate(zip(labels.class_names, nearest, strict=True)):
-        rows = table.rows(np.array(terms, np.intp))
-        own, rival = rows[:, place], np.delete(rows, place, axis=1).max(axis=1, initial=0)
-        apt = (own >= RULE.nearness * own.max(initial=0)) & (rival < RULE.rival_nearness * own)
-        new = [
-            t for t in compress(terms, apt) if t < len(index.idf) and index.terms[t] not in given
-        ]
-        found[name] = [index.words[term] for term in new[: RULE.from_index]]
+    sizes = list(map(len, nearest))
+    terms = np.fromiter(chain.from_iterable(nearest), np.intp)
+    classes = np.arange(len(sizes)).repeat(sizes)
+    own, rival = _own_and_rival(table, terms, classes)
+    peaks = np.zeros(len(sizes), np.float32)
+    np.maximum.at(peaks, classes, own)
+    apt = (own >= RULE.nearness * peaks[classes]) & (rival < RULE.rival_nearness * own)
+    apt &= terms < len(index.idf)
+    found: dict[str, list[str]] = {name: [] for name in labels.class_names}
+    for term, place in zip(terms[apt].tolist(), classes[apt].tolist(), strict=True):
+        words = found[labels.class_names[place]]
+        if len(words) < RULE.from_index and index.terms[term] not in given:
+            words.append(index.words[term])
     return found
+
+
+def _own_and_rival(
+    table: Table, terms: np.ndarray, classes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each term and its class: their cell, and the term's largest for another class, or 0."""
+    own, rival = np.empty((2, len(terms)), np.float32)
+    distinct, places = np.unique(terms, return_inverse=True)
+    for span in term_spans(len(distinct), table.class_count, "Finding keywords"):
+        pairs = np.flatnonzero((places >= span.start) & (places < span.stop))
+        rows, at = table.rows(distinct[span]), places[pairs] - span.start
+        own[pairs], best, leaders = rows[at, classes[pairs]], rows.max(axis=1), rows.argmax(axis=1)
+        rows[np.arange(len(rows)), leaders] = 0
+        rival[pairs] = np.where(leaders[at] == classes[pairs], rows.max(axis=1)[at], best[at])
+    return own, rival.clip(min=0)
 
 
 def corpus_keywords(

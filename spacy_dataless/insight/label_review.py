@@ -108,12 +108,13 @@ def review(component: Categorizer, corpus: Source | None) -> LabelReview:
     from_corpus, missing = _from_corpus(component, untrained, survey) if survey else ({}, [])
     words = meaning.term_words(table, index, labels)
     concepts = meaning.concept_titles(labels, index, _CONCEPTS)
+    unknown = meaning.unknown_words(labels, index)
     notes = {
         label.name: LabelNotes(
             label.name,
             concepts[place],
             [words[term] for term in nearest[place][:_WORDS]],
-            meaning.unknown_words(labels.lineage(label), index),
+            unknown[place],
             list(from_index.get(label.name, ())),
             list(from_corpus.get(label.name, ())) if survey else None,
             survey.sizes[place] if survey else None,

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array, triu, vstack
 
 from spacy_dataless.features.analyzer import TermPolicy, is_stop_word
 from spacy_dataless.features.weighting import unit_rows
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.labels import Label, LabelSet
+from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.label_table import label_concepts
 from spacy_dataless.models.label_terms import LabelTerms, as_matrix
 from spacy_dataless.models.table import Table
 from spacy_dataless.progress import track
-from spacy_dataless.ranking import ranked, strongest
+from spacy_dataless.ranking import ranked, strongest_in_rows
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class ProfileRule:
 
 
 RULE = ProfileRule()
-_CLASSES_AT_ONCE = 128
+_CLASSES_AT_ONCE, _CELLS_AT_ONCE = 128, 1_000_000
+_FEWEST_TERMS = 512  # With fewer, the product of a factored table is slow.
 
 
 class Twins(NamedTuple):
@@ -44,13 +46,27 @@ def word_profiles(table: Table, index: ConceptIndex | None) -> csr_array:
             index.mass / np.median(index.mass)
         ) ** RULE.commonness_power
         commonness[len(index.mass) : len(index.all_idf)] = 0  # Pairs only repeat their words.
-    terms, values = [], []
-    for span in _spans(table.class_count, "Reading labels"):
-        for column in np.multiply(table.rows(slice(None), span).T, commonness, order="C"):
-            terms.append(strongest(column, RULE.terms))
-            values.append(column[terms[-1]])
-    content = (np.concatenate(values), np.concatenate(terms), np.cumsum([0, *map(len, terms)]))
-    return unit_rows(csr_array(content, shape=(table.class_count, len(table.vocabulary))))
+    size, floors = len(commonness), np.zeros(table.class_count, np.float32)
+    found = [csr_array((0, table.class_count), dtype=np.float32)]
+    for span in term_spans(size, table.class_count, "Reading labels"):
+        found.append(_above(table, span, commonness[span], floors))
+        # Once a class has enough terms, only those that beat its weakest need be looked at.
+        if span.stop == size or sum(own.nnz for own in found) > 3 * RULE.terms * len(floors):
+            profiles = strongest_in_rows(vstack(found, format="csr").T.tocsr(), RULE.terms)
+            found, is_full = [profiles.T.tocsr()], np.diff(profiles.indptr) == RULE.terms
+            weakest = np.minimum.reduceat(np.append(profiles.data, np.inf), profiles.indptr[:-1])
+            floors[is_full] = weakest[is_full]
+    return unit_rows(found[0].T.tocsr())
+
+
+def _above(table: Table, terms: slice, scales: np.ndarray, floors: np.ndarray) -> csr_array:
+    """Those terms x classes, with only the scaled values that are above their class's floor."""
+    shape = len(scales), len(floors)
+    if not scales.any():
+        return csr_array(shape, dtype=np.float32)
+    values = table.rows(terms) * scales[:, None]
+    places = np.flatnonzero(values > floors)
+    return csr_array((values.take(places), np.divmod(places, len(floors))), shape)
 
 
 def top_columns(matrix: csr_array, count: int) -> list[list[int]]:
@@ -85,29 +101,27 @@ def term_words(table: Table, index: ConceptIndex | None, labels: LabelSet) -> li
     return [own.get(term, word) for term, word in zip(terms, usual, strict=True)]
 
 
-def unknown_words(lineage: Sequence[Label], index: ConceptIndex | None) -> list[str]:
-    """The label's words that the index has nothing on, so that they match only themselves."""
+def unknown_words(labels: LabelSet, index: ConceptIndex | None) -> list[list[str]]:
+    """For each class, the words that the index has nothing on, which match only themselves."""
     if index is None:
-        return []
-    text = " ".join(keyword for label in lineage for keyword in label.description)
-    words = [word for _, word in index.policy.words(text)]
-    return [
-        word
-        for word in dict.fromkeys(words)
-        if not is_stop_word(index.policy.term(word)) and not index.vocabulary.count([word]).nnz
-    ]
+        return [[] for _ in labels.classes]
+    policy = index.policy
+    words = [dict.fromkeys(word for _, word in policy.words(text)) for text in _wordings(labels)]
+    distinct = list(set().union(*words))
+    lacking = compress(distinct, np.diff(index.vocabulary.count(distinct).indptr) == 0)
+    unknown = {word for word in lacking if not is_stop_word(policy.term(word))}
+    return [[word for word in own if word in unknown] for own in words]
 
 
 def own_terms(labels: LabelSet, policy: TermPolicy) -> list[set[str]]:
     """For each class, the terms that the user gave it or its parents, for or against."""
-    return [
-        {
-            term
-            for step in labels.lineage(label)
-            for term in policy.terms(" ".join(step.description))
-        }
-        for label in labels.classes
-    ]
+    return [set(policy.terms(text)) for text in _wordings(labels)]
+
+
+def _wordings(labels: LabelSet) -> Iterator[str]:
+    """For each class, its description and its parents'."""
+    for label in labels.classes:
+        yield " ".join(keyword for step in labels.lineage(label) for keyword in step.description)
 
 
 def near_twins(names: Sequence[str], profiles: csr_array) -> list[Twins]:
@@ -122,7 +136,12 @@ def near_twins(names: Sequence[str], profiles: csr_array) -> list[Twins]:
     return sorted(twins, key=lambda pair: -pair.similarity)
 
 
-def _spans(class_count: int, step: str) -> Iterator[slice]:
-    starts = range(0, class_count, _CLASSES_AT_ONCE)
+def term_spans(term_count: int, class_count: int, step: str) -> Iterator[slice]:
+    """Runs of terms whose rows in a table take a few megabytes."""
+    return _spans(term_count, step, max(_CELLS_AT_ONCE // class_count, _FEWEST_TERMS))
+
+
+def _spans(count: int, step: str, size: int = _CLASSES_AT_ONCE) -> Iterator[slice]:
+    starts = range(0, count, size)
     for start in track(starts, step, unit="blocks", total=len(starts)):
-        yield slice(start, start + _CLASSES_AT_ONCE)
+        yield slice(start, min(start + size, count))

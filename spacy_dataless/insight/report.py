@@ -23,7 +23,6 @@ from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
 from spacy_dataless.io.values import to_cell
 from spacy_dataless.models.membership import membership
-from spacy_dataless.progress import track
 from spacy_dataless.training.record import cautions
 
 _WORDS, _CONCEPTS = 12, 5
@@ -125,12 +124,10 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     )
     words = meaning.term_words(table, index, labels)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
-    names, shares = labels.class_names, None if index is None else ConceptShares(index)
-    for n, name in enumerate(track(names, "Describing labels", unit="labels", total=len(names))):
-        span, topic = slice(*sums.indptr[n : n + 2]), " ".join(labels.classes[n].keywords)
-        concepts = (
-            shares.largest(sums.indices[span], sums.data[span], topic, _CONCEPTS) if shares else []
-        )
+    topics = [" ".join(label.keywords) for label in labels.classes]
+    traced = None if index is None else ConceptShares(index).largest(sums, topics, _CONCEPTS)
+    for n, name in enumerate(labels.class_names):
+        concepts = traced[n] if traced else []
         yield Portrait(
             name,
             survey.sizes[n],

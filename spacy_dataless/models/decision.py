@@ -128,7 +128,7 @@ class Mode:
 
     def for_labels(self, labels: LabelSet) -> "Mode":
         """With what the labels imply. A lone label has no rival, so it is scored on its own."""
-        is_lone = len(labels.classes) == 1 and labels.fallback is None
+        is_lone = len(labels.leaf_names) == 1
         exclusive = self.exclusive_classes and not is_lone
         return replace(self, fallback=labels.fallback, exclusive_classes=exclusive)
 
@@ -168,7 +168,7 @@ class Decision:
         """`top_k` counts the labels that a text can get, and so no parent."""
         labels, width, kept = self.labels, len(self.labels.names), None
         if top_k is not None:
-            width = min(top_k, len(labels.classes) + (labels.fallback is not None))
+            width = min(top_k, len(labels.leaf_names))
             kept = np.empty((text_count, width), np.int64)
         scores, outcomes = np.empty((text_count, width)), np.empty((text_count, 4))
         blank = self._blank if kept is None else {}
@@ -204,12 +204,11 @@ class Decision:
         sources = {own.name: places.get(path, len(spans)) for path, own in labels.by_path.items()}
         if not mode.exclusive_classes:
             sources |= {name: ~sources[other] for name, other in labels.complements.items()}
-        choices = (*labels.class_names, *filter(None, [labels.fallback]))
         return (
             np.array([*settings, self.pooled], np.float64),
             np.array(nodes if labels.nested else [], np.int64).reshape(-1, 4),
             np.array(list(sources.values()), np.int64),
-            np.array([(positions[name], sources[name]) for name in choices], np.int64),
+            np.array([(positions[name], sources[name]) for name in labels.leaf_names], np.int64),
         )
 
 

@@ -303,7 +303,7 @@ class Categorizer(Component):
         labels, mode = self.classifier.labels, self.classifier.decision.mode
         names = labels.names
         if mode.exclusive_classes:  # A parent would always beat its own children.
-            names = tuple(filter({labels.fallback, *labels.class_names}.__contains__, names))
+            names = tuple(filter(set(labels.leaf_names).__contains__, names))
         own = {"exclusive_classes": mode.exclusive_classes, "threshold": mode.threshold}
         return super().score(examples, **{"name": self.name, "labels": names, **own, **kwargs})
 

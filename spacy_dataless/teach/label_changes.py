@@ -80,7 +80,7 @@ def _is_id(keyword: str) -> bool:
 
 
 def _existing(name: str, labels: LabelSet | None) -> str:
-    if labels is None or name not in (*labels.class_names, labels.fallback):
+    if labels is None or name not in labels.leaf_names:
         raise DatalessError(f"There is no label {name!r}. It may have been changed in another tab.")
     return name
 

@@ -52,7 +52,7 @@ def standing(session: Session, background: Background) -> dict[str, Any]:
     ]
     agreement = Agreement(draw.classifier.labels)
     agreement.add(answers, (row.predicted for row in rows))
-    offered = {*draw.classifier.labels.class_names, draw.classifier.labels.fallback}
+    offered = set(draw.classifier.labels.leaf_names)
     largest = [name for name in audit.largest_first() if name in offered]
     shares: list[tuple[Any, ...]] = [
         (name, *audit.shares[name]) for name in largest[:_SHARES_SHOWN]

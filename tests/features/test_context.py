@@ -12,7 +12,7 @@ from spacy_dataless.features import english
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.context import NEGATED, slips_table
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.insight.spans import without_overlaps
+from spacy_dataless.insight.word_shares import without_overlaps
 
 POLICY = TermPolicy.for_language("en").with_context()
 WORDS = ["credit", "card", "good", "bread", "broad", "not", "👍"]

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.insight.concept_shares import ConceptShares
-from spacy_dataless.insight.explanation import explain
+from spacy_dataless.insight.explanation import explain, explain_batch
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
 from spacy_dataless.models.decision import Decision, Mode
@@ -111,6 +112,28 @@ def test_every_mode_adds_up_and_explains_the_prediction(components, text):
         assert (found.to_html() + str(found)).encode()
 
 
+@pytest.mark.parametrize("label", [None, "space"])
+def test_a_text_is_explained_in_a_batch_as_it_is_alone(components, label):
+    foreign = "Die Rakete ist nicht auf der Bahn, und sie wird auch nicht mehr kommen."
+    texts = [TEXT, "", "it is not", "good soup, é", foreign, "credit", "card \ud800 orbit", "the"]
+    for component in (components[n] for n in (0, 3, 4, 6)):
+        batch = explain_batch(component.classifier, component.concept_index, {"text": texts}, label)
+        assert list(batch) == [component.explain(text, label) for text in texts]
+
+
+def test_concepts_come_from_the_weightiest_terms_of_both_sides(components):
+    index = components[0].concept_index
+    terms = index.vocabulary.count([TEXT + " ".join(index.words[2000:2070])]).indices
+    shares, expected = np.random.default_rng(0).normal(size=len(terms)), 0
+    for sign in (1, -1):
+        side = np.argsort(-sign * shares)[: min(30, np.count_nonzero(sign * shares > 0))]
+        rows = index.postings.rows(terms[side]).toarray().astype(float)
+        pull = rows * (shares[side] @ rows) ** 4
+        expected += shares[side] @ (pull / pull.sum(axis=1, keepdims=True))
+    traced = ConceptShares(index).trace(csr_array((shares, terms, [0, len(terms)])), [""], 24)
+    assert traced.concept_shares[0] == pytest.approx(np.sort(expected)[::-1][:24], rel=1e-4)
+
+
 def test_the_score_is_the_log_ratio_of_the_cats(components, trained):
     for component in (components[0], components[6]):
         text = "orbit soup penalty"
@@ -153,7 +176,9 @@ def test_concepts_divide_the_shares_of_their_terms(components):
     topic = index.postings.rows(index.vocabulary.count(["space"]).indices).toarray()[0]
     pull = rows * (shares @ rows * (1 + topic / topic.max())) ** 4
     expected = shares @ (pull / pull.sum(axis=1, keepdims=True))
-    assert ConceptShares(index).sums(terms, shares, "space") == pytest.approx(expected, rel=1e-4)
+    traced = ConceptShares(index).trace(csr_array((shares, terms, [0, 2])), ["space"], 50)
+    assert traced.concept_shares[0] == pytest.approx(np.sort(expected)[::-1][:50], rel=1e-4)
+    assert traced.concept_shares[0] == pytest.approx(expected[traced.concepts[0]], rel=1e-4)
     assert components[6].explain(TEXT).concepts
     assert not components[1].explain(TEXT).concepts
 

@@ -158,7 +158,7 @@ class Audit:
 
     def _shares(self, draw: Draw, columns: LabelIndicators, sample: ShareSample) -> list[Estimate]:
         labels = draw.classifier.labels
-        leaf_names = {*labels.class_names, labels.fallback}
+        leaf_names = set(labels.leaf_names)
         leaves = np.array([name in leaf_names for name in labels.names])
         shares = sample.estimates(leaves, self.exclusive)
         # A parent is the sum of its children; or, if those can overlap, at least the largest.

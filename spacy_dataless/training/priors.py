@@ -27,13 +27,15 @@ class SizeRule:
     half_trust_documents: int = 100
     half_trust_per_class: int = 3  # With so many documents a class, its size is half believed.
     # The part of a label's mean score that is put down to the corpus's genre.
-    centring: float = 0.3
+    centring: float = 0.5
     weight: float = 0.68  # Of the log sizes.
     floor: float = 0.22  # Each class is given this part of the mean size, so that none dies out.
     levelling: float = 0.3  # How far a round moves nearly even classes toward even.
     surely_even: float = 0.05  # Divergences from even sizes, in nats.
     surely_uneven: float = 0.12
     levelling_starts: float = 0.55  # As a part of the rounds.
+    # "None of these" has no topic to hold it together, so it would lose text after text.
+    off_topic_pull: float = 0.6
     # Levels of a chi-square test on the examples' counts: from no trust to full trust.
     beyond_chance: tuple[float, float] = (0.5, 0.9)
 
@@ -48,21 +50,28 @@ class Prior(Protocol):
 
 
 class EstimatedSizes:
-    def __init__(self, off_topic_share: float | None = None) -> None:
-        """Given the teacher's `off_topic_share`, the last class is "none of these"."""
-        self._off_topic_share = off_topic_share
+    def __init__(self, off_topic_share: float | None = None, pull: float = 0.0) -> None:
+        """Given the teacher's `off_topic_share`, the last class is "none of these".
+
+        It starts with that share, and each round `pull`s it this far back.
+        """
+        self._off_topic_share, self._pull = off_topic_share, pull
         self._levelling = np.zeros(1)
         self._unevenness = 1.0
 
     def bias(self, logits: np.ndarray, sizes: np.ndarray | None, progress: float) -> np.ndarray:
+        bias = self._by_sizes(logits.mean(axis=0), sizes, progress)
+        if self._off_topic_share is not None:
+            behind = (logits + bias)[:, :-1].max(axis=1) - (logits + bias)[:, -1]
+            own, pull = np.mean(behind < 0), 1 if sizes is None else self._pull
+            if pull:
+                bias[-1] += np.quantile(behind, own + pull * (self._off_topic_share - own))
+        return bias
+
+    def _by_sizes(self, means: np.ndarray, sizes: np.ndarray | None, progress: float) -> np.ndarray:
         # Part of a label's mean score is the corpus's genre, and part is the class's size.
-        means = logits.mean(axis=0)
         if sizes is None:
-            bias = -SIZES.centring * means
-            if self._off_topic_share is not None:
-                behind = (logits + bias)[:, :-1].max(axis=1) - (logits + bias)[:, -1]
-                bias[-1] += np.quantile(behind, self._off_topic_share)
-            return bias
+            return -SIZES.centring * means
         documents = max(sizes.sum(), 1)
         log_sizes = np.log(sizes + 1 + SIZES.floor * sizes.mean())
         log_sizes -= log_sizes.mean()
@@ -173,4 +182,4 @@ def choose_prior(
     if not mode.may_reject:
         return EstimatedSizes()
     tops = corpus.teacher_scores.max(axis=1)
-    return EstimatedSizes(off_topic_share=float(np.mean(tops < 0)))
+    return EstimatedSizes(float(np.mean(tops < 0)), 0 if examples.nnz else SIZES.off_topic_pull)

@@ -103,18 +103,22 @@ def nearest_label(
     knowledge: Knowledge,
     encoder: Encoder | None = None,
     warn: bool = True,
+    space: tuple[LabelTerms, TermSpace] | None = None,
 ) -> Classifier:
-    """A labels-only classifier. It needs the `encoder`, if given, for every text."""
-    mode, label_terms = (
-        mode.for_labels(labels),
-        LabelTerms.of(labels, knowledge.policy, knowledge.terms()),
+    """A labels-only classifier. It needs the `encoder`, if given, for every text.
+
+    `space` is the result of `label_space`, for a caller that has it already.
+    """
+    mode = mode.for_labels(labels)
+    label_terms, terms = space or label_space(
+        labels, knowledge, Mode() if labels.is_large else mode
     )
     if warn and (known := knowledge.terms()):
         warn_of_unknown_labels(labels, label_terms, known)
     if labels.is_large:
-        table = _factored_table(labels, label_terms, knowledge, mode)
+        table = _factored_table(labels, label_terms, terms, knowledge, mode)
     else:
-        table = _dense_table(label_terms, knowledge, mode)
+        table = _dense_table(label_terms, terms, knowledge, mode)
     head = None if encoder is None else EncoderHead.of_labels(labels, encoder)
     if head is not None:
         table.scale(NEARNESS.beside_encoder)
@@ -122,8 +126,14 @@ def nearest_label(
     return Classifier(decision, {TEXT: table}, head)
 
 
-def _dense_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Table:
-    space = term_space(label_terms, knowledge, mode)
+def label_space(labels: LabelSet, knowledge: Knowledge, mode: Mode) -> tuple[LabelTerms, TermSpace]:
+    label_terms = LabelTerms.of(labels, knowledge.policy, knowledge.terms())
+    return label_terms, term_space(label_terms, knowledge, mode)
+
+
+def _dense_table(
+    label_terms: LabelTerms, space: TermSpace, knowledge: Knowledge, mode: Mode
+) -> Table:
     rows = _nearness_rows(label_terms, knowledge, space.vocabulary)
     bias = np.zeros(rows.shape[1])
     if mode.may_reject:
@@ -135,9 +145,9 @@ def _dense_table(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> T
 
 
 def _factored_table(
-    labels: LabelSet, label_terms: LabelTerms, knowledge: Knowledge, mode: Mode
+    labels: LabelSet, label_terms: LabelTerms, space: TermSpace, knowledge: Knowledge, mode: Mode
 ) -> Table:
-    space, index = term_space(label_terms, knowledge, Mode()), knowledge.index  # With no sketch.
+    index = knowledge.index
     queries = _queries(label_terms, knowledge, space.vocabulary, 1)
     by_concepts = None if index is None else partial(_shared_concepts, index)
     return label_factors(labels, space, *queries, knowledge.dense(), by_concepts, mode.may_reject)

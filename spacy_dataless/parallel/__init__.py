@@ -25,15 +25,20 @@ class Workers(Protocol):
 
 
 @contextmanager
-def open_workers(processes: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
-    """Use `processes` cores (all by default), or the Dask cluster at the address `scheduler`."""
+def open_workers(
+    processes: int | None = None, scheduler: str | None = None, fewest_items: int = 2
+) -> Iterator[Workers]:
+    """Use `processes` cores (all by default), or the Dask cluster at the address `scheduler`.
+
+    Given neither, a job of under `fewest_items` is not worth the start of other processes.
+    """
     if processes is not None and (not isinstance(processes, int) or processes < 1):
         raise DatalessError(
             f"The number of processes must be 1 or more, not {processes!r}. "
             "Leave it out to use all cores."
         )
     if scheduler is None:
-        with closing(LocalWorkers(processes)) as local:
+        with closing(LocalWorkers(processes, 2 if processes else fewest_items)) as local:
             yield local
         return
     if processes is not None:

@@ -34,18 +34,18 @@ _SECONDS_FOR_A_FEEDER = 1.0  # It may be stuck, writing to a worker that was kil
 
 
 class LocalWorkers:
-    """A pool that starts with the first job of two items or more."""
+    """A pool that starts with the first job of `fewest_items` or more."""
 
-    def __init__(self, processes: int | None) -> None:
-        self._processes = processes
+    def __init__(self, processes: int | None, fewest_items: int) -> None:
+        self._processes, self._fewest_items = processes, fewest_items
         self._cleanup = ExitStack()
 
     def map(
         self, function: Callable[..., Result], items: Iterable[Any], shared: Any = None
     ) -> Iterator[Result]:
         items = iter(items)
-        head = [] if self._processes == 1 else list(islice(items, 2))
-        alone = len(head) < 2 or self._size == 1
+        head = [] if self._processes == 1 else list(islice(items, self._fewest_items))
+        alone = len(head) < self._fewest_items or self._size == 1
         items = chain(iter(head), items)
         del head
         if alone:

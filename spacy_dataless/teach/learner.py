@@ -17,7 +17,8 @@ from spacy_dataless.teach.settings import Settings
 from spacy_dataless.teach.texts import Texts
 from spacy_dataless.training.documents import Inquiry, Labelled
 from spacy_dataless.training.questions import choose_questions, round_size
-from spacy_dataless.training.self_trained import Answered, SelfTrained
+from spacy_dataless.training.targets import class_names
+from spacy_dataless.training.trained import Answered, Trained, with_example_hashes
 from spacy_dataless.training.trainer import self_train
 
 Examples = Mapping[int, Labelled]  # By key, in the order given.
@@ -43,9 +44,9 @@ def open_learner(
 
 
 class Learner:
-    def __init__(self, trained: SelfTrained, texts: Texts) -> None:
+    def __init__(self, trained: Trained, texts: Texts) -> None:
         self._trained = trained
-        self._positions = trained.positions(np.arange(len(trained.task.corpus)))
+        self._positions = trained.corpus.corpus_rows(np.arange(len(trained.corpus)))
         self._documents: dict[int, int] = {}  # By key.
         for document, position in enumerate(self._positions.tolist()):
             if position >= 0:
@@ -65,7 +66,8 @@ class Learner:
         return all(key in self._documents for key in examples)
 
     def classifier(self, examples: Examples) -> Classifier:
-        return self._trained.corrected(self._answered(examples))[0]
+        answered = self._answered(examples)
+        return with_example_hashes(self._trained.corrected(answered)[0], answered)
 
     def questions(self, examples: Examples, closed: Collection[int]) -> list[int]:
         """The next round, as positions in the corpus. `closed` has the keys to leave out."""
@@ -83,18 +85,19 @@ class Learner:
     def doubts(self, examples: Examples) -> dict[int, tuple[float, Names]]:
         """For answers that a model without them contradicts: how firmly, to 1, and its labels."""
         found: dict[int, tuple[float, Names]] = {}
-        task = self._trained.task
-        columns, leaves = LabelIndicators(task.labels), np.isin(task.labels.names, task.class_names)
         for fold in range(_FOLDS if len(examples) >= _FEWEST_TO_DOUBT else 0):
             held = dict(islice(examples.items(), fold, None, _FOLDS))
             rest = self._answered({key: own for key, own in examples.items() if key not in held})
             classifier, _ = self._trained.corrected(rest, quickly=True)
+            labels, mode = classifier.labels, classifier.decision.mode
+            columns = LabelIndicators(labels)
+            leaves = np.isin(labels.names, class_names(labels, mode))
             guesses = Answers.of(classifier, {TEXT: [own.texts[0] for own in held.values()]})
             given = columns.matrix(own.labels for own in held.values())
             errors = (guesses.scores - given)[:, leaves]
             over, under = errors.max(axis=1).clip(0), (-errors).max(axis=1).clip(0)
             # Among many classes every score is low, so the model must also be sure of another.
-            doubts = (over + under) / 2 if task.mode.exclusive_classes else np.maximum(over, under)
+            doubts = (over + under) / 2 if mode.exclusive_classes else np.maximum(over, under)
             differs = (columns.matrix(guesses.names) != given).any(axis=1)
             for key, doubt, names, own in zip(held, doubts, guesses.names, differs, strict=True):
                 if own:

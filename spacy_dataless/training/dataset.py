@@ -19,14 +19,13 @@ from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.storage.spill import Spill, SpilledArray, SpilledMatrix
 from spacy_dataless.training.fields import FieldRows
-from spacy_dataless.training.screening import StoredTexts, both_ends, screen
+from spacy_dataless.training.screening import both_ends, screen
+from spacy_dataless.training.stored_texts import StoredTexts
 from spacy_dataless.training.teachers import Teacher
 
 Result = TypeVar("Result")
 
 EMBEDDING = "sentence embedding"  # Stands among the fields, for the first field's embedding.
-_SHARD_CHARACTERS = 4_000_000
-_SHARD_DOCUMENTS, _SHARD_SCORES = 25_000, 4_000_000
 _SAMPLE_DOCUMENTS = 8000
 
 
@@ -78,9 +77,7 @@ class Dataset:
         may_be_rare: Callable[[str], bool] | None,
     ) -> None:
         self.example_count, self._threads = example_count, threads
-        self._texts = texts = StoredTexts(
-            documents, _SHARD_CHARACTERS, _shard_size(class_count), spill
-        )
+        self._texts = texts = StoredTexts(documents, spill, class_count)
         screened = screen(
             texts, field_names, space, teacher, example_count, spill, workers, may_be_rare
         )
@@ -88,12 +85,12 @@ class Dataset:
         self.positions = np.flatnonzero(np.concatenate(screened.kept))  # In the source.
         self.given_count = len(texts) - example_count
         numbers = [number for number, kept in enumerate(screened.kept) if kept.any()]
-        self._starts = np.cumsum([0, *(screened.kept[number].sum() for number in numbers)])
         if not numbers:
             raise DatalessError(
                 f"The corpus is not in the language {space.vocabulary.policy.text_lang!r}. Name "
                 'its language, as in lang="de" or --lang de, or else "xx" for several.'
             )
+        self._starts = np.cumsum([0, *(screened.kept[number].sum() for number in numbers)])
         self._features: list[dict[str, SpilledMatrix]] = []
         self._embeddings: list[SpilledArray] = []
         self._evidence = {name: np.empty(len(self), bool) for name in self.fields}
@@ -102,10 +99,7 @@ class Dataset:
         sampled: dict[str, list[Any]] = defaultdict(list)
         taught = []
         for number, (start, stop) in zip(numbers, pairwise(self._starts), strict=True):
-            rows, chosen = (
-                np.flatnonzero(screened.kept[number]),
-                slice(-start % stride, None, stride),
-            )
+            positions, chosen = self.positions[start:stop], slice(-start % stride, None, stride)
             stored, own_texts = {}, []
             for place, (name, field) in enumerate(self.fields.items()):
                 features = field.features(screened.counts(number, name))
@@ -113,10 +107,10 @@ class Dataset:
                 self._evidence[name][start:stop] = field.evidence(features)
                 sampled[name].append(features[chosen])
                 without_boilerplate = field.vocabulary.without_boilerplate
-                given = texts.chosen(number, place, rows[chosen])
+                given = texts.column(place, positions[chosen])
                 own_texts.append(without_boilerplate(list(map(both_ends, given))))
                 if encoder is not None and not place:
-                    embedded = encoder.encode(without_boilerplate(texts.chosen(number, 0, rows)))
+                    embedded = encoder.encode(without_boilerplate(texts.column(0, positions)))
                     self._embeddings.append(spill.array(embedded))
                     sampled[EMBEDDING].append(embedded[chosen].copy())
             self._features.append(stored)
@@ -128,6 +122,15 @@ class Dataset:
 
     def __len__(self) -> int:
         return int(self._starts[-1])
+
+    @property
+    def usable(self) -> np.ndarray:
+        """For each document, whether it has anything in any field."""
+        return np.logical_or.reduce(list(self._evidence.values()))
+
+    def corpus_rows(self, documents: np.ndarray) -> np.ndarray:
+        """Where they are in the corpus as it was given. The examples before it count below 0."""
+        return self.positions[documents] - (len(self._texts) - self.given_count)
 
     def map(self, function: Callable[[Shard], Result]) -> Iterator[Result]:
         """In order, on threads: the array operations release the interpreter lock."""
@@ -150,9 +153,13 @@ class Dataset:
 
     def take(self, documents: np.ndarray) -> Shard:
         """These documents, in memory and in the dataset's order."""
+
+        def part_of(number: int) -> Shard:
+            shard = self._read(number)
+            return shard.where(np.isin(shard.documents, documents))
+
         numbers = np.unique(self._starts.searchsorted(documents, "right") - 1)
-        shards = self._threads.map(self._read, numbers)
-        parts = [shard.where(np.isin(shard.documents, documents)) for shard in shards]
+        parts = list(self._threads.map(part_of, numbers))
         features = {
             name: _stacked([part.features[name] for part in parts]) for name in parts[0].features
         }
@@ -170,7 +177,7 @@ class Dataset:
         for name, (rows, bias) in model.items():
             seen = rows if name == EMBEDDING else rows[self.fields[name].seen]
             parts.append(shard.scores(name, seen, bias))
-        return np.sum(parts, axis=0, dtype=np.float64)
+        return np.array(parts).sum(axis=0, dtype=np.float64)
 
     def sample_scores(self, model: FieldRows) -> np.ndarray:
         return self.scores(model, self.sample)[self.sample.usable]
@@ -208,7 +215,3 @@ def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _stacked(blocks: list[Any]) -> Any:
     return vstack(blocks, format="csr") if issparse(blocks[0]) else np.concatenate(blocks)
-
-
-def _shard_size(class_count: int) -> int:
-    return max(100, min(_SHARD_DOCUMENTS, _SHARD_SCORES // class_count))

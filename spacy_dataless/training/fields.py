@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from spacy_dataless.features.analyzer import STOP_MARK, is_identifier, is_stop_word
 from spacy_dataless.features.lookup import hashed
 from spacy_dataless.features.merging import MergedTerms, added, renumbered
-from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE, Vocabulary
-from spacy_dataless.kernel.words import TEXT_BREAK, joined
+from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.models.table import Table, TermSpace, weights_and_lengths
 from spacy_dataless.training.near_copies import signatures
+from spacy_dataless.training.stored_texts import encoded_groups
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,14 @@ class CountedTexts:
     signatures: np.ndarray
 
 
-def text_bounds(text: np.ndarray) -> np.ndarray:
-    """Where each of the encoded texts starts, and then where all end."""
-    return np.r_[0, np.flatnonzero(text == TEXT_BREAK[0]) + 1]
-
-
 def count_texts(known: Vocabulary, text: np.ndarray) -> CountedTexts:
     """`text` holds encoded texts."""
-    vocabulary, bounds = known.extended(grows=True), text_bounds(text)
+    vocabulary = known.extended(grows=True)
     blocks, signed = [], []
-    cuts = bounds.searchsorted(np.r_[: bounds[-1] : CHARACTERS_AT_ONCE, bounds[-1]])
-    for first, last in pairwise(np.unique(cuts).tolist()):
-        words = vocabulary.read(joined([text[bounds[first] : bounds[last] - 1].tobytes()]))
-        blocks.append(vocabulary.count_words(words, last - first))
-        signed.append(signatures(words, last - first))
+    for group, count in encoded_groups(text):
+        words = vocabulary.read(group)
+        blocks.append(vocabulary.count_words(words, count))
+        signed.append(signatures(words, count))
     foreign = np.concatenate([block.foreign for block in blocks])
     new_terms = list(islice(vocabulary.ids, len(known), None))
     return CountedTexts(vocabulary.matrix(blocks), new_terms, foreign, np.concatenate(signed))

@@ -21,7 +21,7 @@ from spacy_dataless.training.ensemble import (
     normalise,
     predict_corpus,
 )
-from spacy_dataless.training.learners import ConceptBayes, Discriminant, LinearModel, Space
+from spacy_dataless.training.learners import LinearModel, Space
 from spacy_dataless.training.priors import KnownShares, trust_in
 from spacy_dataless.training.schedules import GrowingShare, surest
 from spacy_dataless.training.self_training import NO_DOCUMENTS, Outcome, Task, fit, run_rounds
@@ -92,7 +92,7 @@ def run_descent(
     shard = corpus.take(np.union1d(np.arange(corpus.example_count), corpus.sample.documents))
     views = {
         name: _View(spaces, shard)
-        for name, spaces in _spaces(task.learners).items()
+        for name, spaces in _spaces_by_view(task.learners).items()
         if shard.evidence[spaces[0].field].any()
     }
     if len(views) < 2:
@@ -131,13 +131,10 @@ def run_descent(
     return Outcome(ensemble, bias, predict_corpus(corpus, ensemble, bias), rounds, stopped)
 
 
-def _spaces(learners: list[WeightedLearner]) -> dict[str, list[Space]]:
-    """By view. Dense vectors, where a view has them, stand for the far more numerous concepts."""
-    dense = {each.view for each in learners if isinstance(each.learner, Discriminant)}
+def _spaces_by_view(learners: list[WeightedLearner]) -> dict[str, list[Space]]:
     spaces: dict[str, list[Space]] = {}
     for each in learners:
-        if not (isinstance(each.learner, ConceptBayes) and each.view in dense):
-            spaces.setdefault(each.view, []).append(each.learner.space())
+        spaces.setdefault(each.view, []).append(each.learner.space())
     return spaces
 
 

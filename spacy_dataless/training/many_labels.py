@@ -1,27 +1,23 @@
-"""Training on a large label set, where the rounds' full tables would not fit in memory.
-
-It offers what `SelfTrained` and its corrector offer, so questions are chosen in the same way.
-"""
+"""Training on a large label set, where the rounds' full tables would not fit in memory."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from spacy_dataless.models.classifier import TEXT, Classifier, most_at_once
 from spacy_dataless.models.decision import softmax
-from spacy_dataless.models.example_hashes import ExampleHashes
 from spacy_dataless.models.factored_table import FactoredTable
 from spacy_dataless.models.logistic import Link, Sigmoids
 from spacy_dataless.progress import track
 from spacy_dataless.training.calibration import temperature_for
 from spacy_dataless.training.centroids import Centroids, ShortlistSoftmax, unit_features
-from spacy_dataless.training.dataset import Dataset, Shard
+from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.fields import Field
-from spacy_dataless.training.self_trained import Answered, SelfTrained
-from spacy_dataless.training.targets import gold_matrix
+from spacy_dataless.training.targets import class_names, gold_matrix
 from spacy_dataless.training.teachers import TableTeacher
+from spacy_dataless.training.trained import Answered, in_order
 
 
 @dataclass(frozen=True)
@@ -36,17 +32,6 @@ class PseudoLabelRule:
 
 RULE = PseudoLabelRule()
 _TEACHER_CLASSES, _CALIBRATED_BATCHES = 200, 4
-
-
-class UnscoredDataset(Dataset):
-    """Only the choice of questions asks it for scores, and finds all documents equally unsure.
-
-    Among thousands of labels most of them are. The least sure would misjudge the names' worth, so
-    the questions are the centres of a random sample.
-    """
-
-    def scores(self, model: Any, shard: Shard) -> np.ndarray:
-        return np.zeros((len(shard.documents), 2))
 
 
 def _texts(corpus: Dataset, documents: np.ndarray) -> list[str]:
@@ -124,57 +109,48 @@ def _over_field(table: FactoredTable, field: Field) -> FactoredTable:
     )
 
 
-class _Answers(NamedTuple):
-    texts: list[str]
-    gold: csr_array  # examples x classes
+@dataclass(eq=False)
+class ManyLabelsTrained:
+    """The `adapted` classifier, as `Trained` describes it."""
 
-
-class _Corrector:
-    def __init__(self, classifier: Classifier, corpus: Dataset) -> None:
-        self.base, self._corpus, decision = _table(classifier), corpus, classifier.decision
-        exclusive = decision.mode.exclusive_classes
-        self.link: Link = (
-            ShortlistSoftmax(self.base.class_count) if exclusive else Sigmoids(decision.rivalry)
-        )
-        self._has_none = exclusive and decision.mode.may_reject
+    corpus: Dataset
+    examples: Answered
+    record: dict[str, Any]
+    classifier: Classifier
 
     def corrected(
-        self, answers: _Answers, quickly: bool = False
-    ) -> tuple[FactoredTable, dict[str, Any]]:
-        sums = (answers.gold.T @ unit_features(self.base, answers.texts)).tocsr()
-        centroids = Centroids(self.base, sums, answers.gold.sum(axis=0))
-        table, noise = centroids.fitted(*answers, self.link, self._has_none)
-        raw, evidence = table.score(_sample_counts(table, self._corpus))
-        if isinstance(self.link, ShortlistSoftmax) and evidence.any():
-            table.scale(self.link.sharpening(raw[evidence]))
-        return table, {"random_answers": round(noise, 2)}
+        self, answered: Answered, quickly: bool = False
+    ) -> tuple[Classifier, dict[str, Any]]:
+        if not answered:
+            return self.classifier, {}
+        base, decision, given = (
+            _table(self.classifier),
+            self.classifier.decision,
+            in_order(answered),
+        )
+        labels, mode, texts = decision.labels, decision.mode, [each.texts[0] for each in given]
+        gold = gold_matrix(given, labels, class_names(labels, mode), mode)[:, : base.class_count]
+        exclusive = mode.exclusive_classes
+        link: Link = ShortlistSoftmax(base.class_count) if exclusive else Sigmoids(decision.rivalry)
+        centroids = Centroids(base, (gold.T @ unit_features(base, texts)).tocsr(), gold.sum(axis=0))
+        table, noise = centroids.fitted(texts, gold, link, exclusive and mode.may_reject)
+        raw, evidence = table.score(_sample_counts(table, self.corpus))
+        if isinstance(link, ShortlistSoftmax) and evidence.any():
+            table.scale(link.sharpening(raw[evidence]))
+        return replace(self.classifier, tables={TEXT: table}), {"random_answers": round(noise, 2)}
 
-    def against_none(self, model: FactoredTable) -> FactoredTable:
-        return model
+    def margins(self, answered: Answered) -> np.ndarray:
+        """All are equal, so that the questions are the centres of a random sample.
 
-    def points(self, shard: Shard) -> np.ndarray:
-        features = unit_features(self.base, _texts(self._corpus, shard.documents))
-        if self.base.vectors.size:
-            return self.base.embed(features)[0]
+        Among thousands of labels most documents are unsure, and the least sure would misjudge the
+        names' worth.
+        """
+        return np.zeros(len(self.corpus))
+
+    def points(self, answered: Answered, documents: np.ndarray) -> np.ndarray:
+        table = _table(self.classifier)
+        features = unit_features(table, _texts(self.corpus, documents))
+        if table.vectors.size:
+            return table.embed(features)[0]
         used = np.unique(features.indices)  # Random directions keep the distances between bags.
         return features[:, used] @ np.random.default_rng(0).standard_normal((len(used), 64))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ManyLabelsTrained(SelfTrained):
-    """Its models are factored tables."""
-
-    adapted: Classifier
-
-    def corrector(self, answered: Answered) -> Any:
-        return _Corrector(self.adapted, self.task.corpus)
-
-    def answers(self, answered: Answered) -> Any:
-        task, given = self.task, [answered[document] for document in sorted(answered)]
-        gold = gold_matrix(given, task.labels, task.class_names, task.mode)
-        return _Answers([each.texts[0] for each in given], gold[:, : len(task.labels.classes)])
-
-    def classifier(self, model: Any, learned: Answered) -> Classifier:
-        pairs = ((each.texts, each.labels) for each in learned.values())
-        hashes = ExampleHashes.of(pairs, self.task.labels)
-        return replace(self.adapted, tables={TEXT: model}, examples=hashes)

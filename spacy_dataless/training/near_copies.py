@@ -1,12 +1,10 @@
 """Finding near-copies by MinHash (Broder 1997) on the sets of their words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_dataless.features.analyzer import TermPolicy
-from spacy_dataless.features.words import Words, encoded
+from spacy_dataless.features.words import Words
 from spacy_dataless.kernel.phrases import HASHES, min_hash
 
 
@@ -22,15 +20,7 @@ class CopyRule:
 
 
 RULE = CopyRule()
-_ROWS_AT_ONCE, _TEXTS_AT_ONCE = 100_000, 1000
-
-
-def distinct_texts(texts: Sequence[str], policy: TermPolicy) -> list[str]:
-    """Those that are no near-copy of an earlier one."""
-    groups = (texts[at : at + _TEXTS_AT_ONCE] for at in range(0, len(texts), _TEXTS_AT_ONCE))
-    signed = [signatures(policy.find_words(encoded(group)), len(group)) for group in groups]
-    copies = are_copies(*shortened(np.concatenate(signed))) if signed else ()
-    return [text for text, is_copy in zip(texts, copies, strict=True) if not is_copy]
+_ROWS_AT_ONCE = 100_000
 
 
 def signatures(words: Words, text_count: int) -> np.ndarray:

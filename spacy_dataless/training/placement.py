@@ -14,9 +14,7 @@ from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.storage.spill import Spill
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Labelled
-from spacy_dataless.training.screening import StoredTexts
-
-_SHARD_CHARACTERS, _SHARD_DOCUMENTS = 4_000_000, 25_000
+from spacy_dataless.training.stored_texts import StoredTexts
 
 
 class Placement:
@@ -33,7 +31,7 @@ class Placement:
 
     def find_in_corpus(self, spill: Spill) -> None:
         """This keeps the corpus on disk, since it may be readable only once."""
-        self._stored = StoredTexts(self._corpus, _SHARD_CHARACTERS, _SHARD_DOCUMENTS, spill)
+        self._stored = StoredTexts(self._corpus, spill)
         wanted = {as_stored(each.texts): n for n, each in enumerate(self._examples)}
         for position, texts in enumerate(self._rows()):
             if texts in wanted:

@@ -9,10 +9,8 @@ from scipy.cluster.vq import kmeans2, vq
 
 from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.models.decision import lead
-from spacy_dataless.training.dataset import Shard
 from spacy_dataless.training.documents import Inquiry, Question
-from spacy_dataless.training.self_trained import Answered, SelfTrained
+from spacy_dataless.training.trained import Answered, Trained
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,10 @@ _CLUSTERING_STEPS = 8
 
 
 def learn_from_answers(
-    trained: SelfTrained, inquiry: Inquiry | None
+    trained: Trained, inquiry: Inquiry | None
 ) -> tuple[Classifier, Answered, dict[str, Any]]:
     """The corrected model, every example that it learned from, and findings for the record."""
-    corpus, answered, asked = trained.task.corpus, dict(trained.examples), 0
+    corpus, answered, asked = trained.corpus, dict(trained.examples), 0
     is_open = np.ones(len(corpus), bool)
     is_open[list(answered)] = False
     while inquiry is not None and asked < inquiry.budget:
@@ -43,7 +41,7 @@ def learn_from_answers(
         if not len(chosen):
             break
         is_open[chosen] = False
-        questions = map(Question, trained.positions(chosen).tolist(), corpus.texts(chosen))
+        questions = map(Question, corpus.corpus_rows(chosen).tolist(), corpus.texts(chosen))
         pairs = zip(chosen.tolist(), questions, strict=True)
         new = {document: each for document, each in pairs if each.texts not in inquiry.passed}
         replies = zip(new, inquiry.ask(list(new.values())) if new else (), strict=True)
@@ -58,23 +56,11 @@ def round_size(answer_count: int) -> int:
 
 
 def choose_questions(
-    trained: SelfTrained, answered: Answered, is_open: np.ndarray, count: int
+    trained: Trained, answered: Answered, is_open: np.ndarray, count: int
 ) -> np.ndarray:
     """Up to `count` of the open documents."""
-    task, corrector = trained.task, trained.corrector(answered)
-    model = corrector.base
-    if answered:
-        model, _ = corrector.corrected(trained.answers(answered), quickly=True)
-
-    def certainty(shard: Shard) -> np.ndarray:
-        chances = corrector.link.probabilities(task.corpus.scores(model, shard))
-        if task.mode.exclusive_classes:
-            margins = lead(chances, chances.argmax(axis=1))
-        else:
-            margins = np.abs(chances - 0.5).min(axis=1)
-        return np.where(shard.usable, margins, np.inf)  # Nothing is learned from unknown words.
-
-    margins = np.where(is_open, np.concatenate(list(task.corpus.map(certainty))), np.inf)
+    # Nothing is learned from unknown words.
+    margins = np.where(is_open & trained.corpus.usable, trained.margins(answered), np.inf)
     left = int(np.isfinite(margins).sum())
     size = min(
         max(min(RULE.candidates_each * count, int(RULE.candidate_share * left)), count), left
@@ -84,7 +70,7 @@ def choose_questions(
     candidates = np.sort(shuffled[np.argsort(margins[shuffled], kind="stable")[:size]])
     if size <= count:
         return candidates
-    points = unit_vectors(corrector.points(task.corpus.take(candidates))).astype(np.float64)
+    points = unit_vectors(trained.points(answered, candidates)).astype(np.float64)
     starts = points[np.random.default_rng(0).choice(size, count, replace=False)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # An empty cluster keeps its start.

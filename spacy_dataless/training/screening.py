@@ -1,18 +1,13 @@
 """From the documents as given to counts of those worth learning from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.features.words import decoded, encoded
-from spacy_dataless.grouping import grouped
-from spacy_dataless.models.classifier import check_length
 from spacy_dataless.models.table import TermSpace
 from spacy_dataless.parallel import Workers
 from spacy_dataless.progress import progress_bar
@@ -24,61 +19,14 @@ from spacy_dataless.training.fields import (
     Field,
     FieldCounter,
     count_texts,
-    text_bounds,
 )
 from spacy_dataless.training.record import ANOTHER_LANGUAGE, NEAR_COPIES
+from spacy_dataless.training.stored_texts import StoredTexts
 from spacy_dataless.training.teachers import Teacher
 
 _SAMPLED_TEXTS, _END_CHARACTERS = 8000, 3000
 # With more of the examples in other languages than this, the user means the model to read them.
 _FOREIGN_EXAMPLES = 0.05
-
-
-class StoredTexts:
-    """The documents in shards on disk, since a source may be readable only once."""
-
-    def __init__(
-        self, documents: Iterable[tuple[str, ...]], characters: int, most: int, spill: Spill
-    ) -> None:
-        self._shards, self.sizes = [], []
-        with progress_bar("Reading", unit="documents") as bar:
-            for group in grouped(documents, lambda texts: sum(map(len, texts)), characters, most):
-                check_length(max(map(len, chain.from_iterable(group))))
-                fields = zip(*group, strict=True)
-                self._shards.append([spill.array(encoded(texts)) for texts in fields])
-                self.sizes.append(len(group))
-                bar.update(len(group))
-        if not self.sizes:
-            raise DatalessError("The corpus is empty. Give one with texts in it.")
-
-    def __len__(self) -> int:
-        return sum(self.sizes)
-
-    def encoded_shards(self) -> Iterator[list[np.ndarray]]:
-        """For each shard, its fields."""
-        return ([field.read() for field in shard] for shard in self._shards)
-
-    def __iter__(self) -> Iterator[tuple[str, ...]]:
-        for shard in self.encoded_shards():
-            yield from zip(*map(decoded, shard), strict=True)
-
-    def chosen(self, shard: int, field: int, rows: np.ndarray) -> list[str]:
-        """Only these texts of the shard are decoded."""
-        text = self._shards[shard][field].read()
-        bounds, content = text_bounds(text), text.tobytes()
-        spans = zip(bounds[rows].tolist(), (bounds[rows + 1] - 1).tolist(), strict=True)
-        return [content[start:end].decode() for start, end in spans]
-
-    def column(self, field: int, positions: np.ndarray) -> list[str]:
-        """One field of the documents at these positions, in the order given."""
-        starts, found = np.cumsum([0, *self.sizes]), np.empty(len(positions), object)
-        numbers = starts.searchsorted(positions, "right") - 1
-        for number in np.unique(numbers):
-            own = numbers == number
-            found[own] = np.array(
-                self.chosen(number, field, positions[own] - starts[number]), object
-            )
-        return found.tolist()
 
 
 @dataclass(frozen=True)
@@ -142,7 +90,7 @@ def _field_vocabulary(
     """The known terms, with this field's boilerplate; and the share of the texts that have any."""
     policy = replace(known.policy, skips_addresses=True)
     examples = texts.column(field, np.arange(min(example_count, _SAMPLED_TEXTS)))
-    if known.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
+    if examples and known.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
         policy = replace(policy, foreign_words=frozenset(), latin_only=False)
     # At random, since a footer may come with every second text.
     chosen = np.random.default_rng(0).random(len(texts)) * len(texts) < _SAMPLED_TEXTS

@@ -1,9 +1,5 @@
-"""A model that has learned from the texts alone, and that answers correct as often as they change.
+"""The model that the rounds have learned from the texts alone, as `Trained` describes it."""
 
-The result depends on the answers, and not on their order or on how they were come by.
-"""
-
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,34 +7,59 @@ import numpy as np
 
 from spacy_dataless.index.encoder import Encoder
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.models.example_hashes import ExampleHashes
+from spacy_dataless.models.decision import lead
 from spacy_dataless.training.correction import Answers, Corrector
-from spacy_dataless.training.documents import Labelled
+from spacy_dataless.training.dataset import Dataset, Shard
 from spacy_dataless.training.export import as_classifier
 from spacy_dataless.training.fields import FieldRows
 from spacy_dataless.training.self_training import Task
 from spacy_dataless.training.targets import gold_matrix, soft_targets
 from spacy_dataless.training.teachers import Teacher, trust_in_names
+from spacy_dataless.training.trained import Answered, in_order
 
-Answered = Mapping[int, Labelled]  # By position in the dataset.
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class SelfTrained:
+    corpus: Dataset
+    examples: Answered
+    record: dict[str, Any]
     task: Task
     model: FieldRows
-    record: dict[str, Any]
-    examples: Answered  # Those that it was given.
-    leading: int  # So many documents stand before the corpus's first row.
     shares: np.ndarray | None
     teacher: Teacher
     names_given: bool
     kept_encoder: Encoder | None
     _correctors: dict[float, Corrector] = field(default_factory=dict, init=False)
 
-    def corrector(self, answered: Answered) -> Corrector:
+    def corrected(
+        self, answered: Answered, quickly: bool = False
+    ) -> tuple[Classifier, dict[str, Any]]:
+        if not answered:
+            return as_classifier(self.task, self.model, self.kept_encoder), {}
+        corrector = self._corrector(answered)
+        model, findings = corrector.corrected(self._answers(answered), quickly)
+        return as_classifier(self.task, corrector.against_none(model), self.kept_encoder), findings
+
+    def margins(self, answered: Answered) -> np.ndarray:
+        corrector = self._corrector(answered)
+        model = corrector.base
+        if answered:
+            model, _ = corrector.corrected(self._answers(answered), quickly=True)
+
+        def margins_in(shard: Shard) -> np.ndarray:
+            chances = corrector.link.probabilities(self.corpus.scores(model, shard))
+            if self.task.mode.exclusive_classes:
+                return lead(chances, chances.argmax(axis=1))
+            return np.abs(chances - 0.5).min(axis=1)
+
+        return np.concatenate(list(self.corpus.map(margins_in)))
+
+    def points(self, answered: Answered, documents: np.ndarray) -> np.ndarray:
+        return self._corrector(answered).points(self.corpus.take(documents))
+
+    def _corrector(self, answered: Answered) -> Corrector:
         """One that trusts the labels' names as far as these answers bear them out."""
-        task, examples = self.task, [answered[document] for document in sorted(answered)]
+        task, examples = self.task, in_order(answered)
         gold = gold_matrix(examples, task.labels, task.class_names, task.mode)
         # Rounded, so that most further answers leave it as it is.
         trust = round(trust_in_names(self.teacher, examples, gold, self.names_given), 2)
@@ -48,27 +69,7 @@ class SelfTrained:
             self._correctors[trust] = Corrector(trusting, self.model, self.shares)
         return self._correctors[trust]
 
-    def answers(self, answered: Answered) -> Answers:
-        task, documents = self.task, sorted(answered)
-        given = [answered[document] for document in documents]
-        targets = soft_targets(given, task.labels, task.class_names, task.mode)
-        return Answers(np.array(documents), targets)
-
-    def corrected(
-        self, answered: Answered, quickly: bool = False
-    ) -> tuple[Classifier, dict[str, Any]]:
-        """The classifier, and findings for the record."""
-        if not answered:
-            return self.classifier(self.model, answered), {}
-        corrector = self.corrector(answered)
-        model, findings = corrector.corrected(self.answers(answered), quickly)
-        return self.classifier(corrector.against_none(model), answered), findings
-
-    def classifier(self, model: FieldRows, learned: Answered) -> Classifier:
-        pairs = ((each.texts, each.labels) for each in learned.values())
-        hashes = ExampleHashes.of(pairs, self.task.labels)
-        return replace(as_classifier(self.task, model, self.kept_encoder), examples=hashes)
-
-    def positions(self, documents: np.ndarray) -> np.ndarray:
-        """Where documents of the dataset are in the corpus as it was given."""
-        return self.task.corpus.positions[documents] - self.leading
+    def _answers(self, answered: Answered) -> Answers:
+        task = self.task
+        targets = soft_targets(in_order(answered), task.labels, task.class_names, task.mode)
+        return Answers(np.array(sorted(answered)), targets)

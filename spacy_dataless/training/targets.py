@@ -11,6 +11,13 @@ from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.membership import membership
 from spacy_dataless.training.documents import Labelled
 
+NONE_OF_THESE = "(none of these)"
+
+
+def class_names(labels: LabelSet, mode: Mode) -> tuple[str, ...]:
+    """Where a text can fit no label, "none of these" is the last class."""
+    return labels.class_names + (labels.fallback or NONE_OF_THESE,) * mode.may_reject
+
 
 def gold_matrix(
     examples: Sequence[Labelled], labels: LabelSet, names: tuple[str, ...], mode: Mode

@@ -1,10 +1,10 @@
 """The one training path, behind `train`, the command and `spacy assemble`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -16,37 +16,33 @@ from spacy_dataless.labels import Labels, LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import Mode
 from spacy_dataless.models.encoder_head import encode_labels
-from spacy_dataless.models.label_table import Knowledge, nearest_label, term_space
-from spacy_dataless.models.label_terms import LabelTerms
-from spacy_dataless.parallel import open_workers
+from spacy_dataless.models.label_table import Knowledge, label_space, nearest_label
+from spacy_dataless.parallel import Workers, open_workers
 from spacy_dataless.parallel.threads import thread_count, thread_limit
-from spacy_dataless.storage.spill import open_spill
+from spacy_dataless.storage.spill import Spill, open_spill
 from spacy_dataless.training.dataset import Dataset
 from spacy_dataless.training.documents import Inquiry, Labelled, labelled, unlabelled
 from spacy_dataless.training.export import export
 from spacy_dataless.training.gradient import run_descent
-from spacy_dataless.training.many_labels import (
-    ManyLabelsTrained,
-    UnscoredDataset,
-    adapted,
-    coarse_teacher,
-)
+from spacy_dataless.training.many_labels import ManyLabelsTrained, adapted, coarse_teacher
 from spacy_dataless.training.placement import Placement
 from spacy_dataless.training.priors import choose_prior, counts_by_class, known_shares
 from spacy_dataless.training.questions import learn_from_answers
 from spacy_dataless.training.record import NEAR_COPIES
 from spacy_dataless.training.rote import ViewValues, run_rote
-from spacy_dataless.training.schedules import FixedCounts
+from spacy_dataless.training.schedules import FixedCounts, Schedule
 from spacy_dataless.training.self_trained import SelfTrained
-from spacy_dataless.training.self_training import Task, run_rounds
+from spacy_dataless.training.self_training import Outcome, Task, run_rounds
 from spacy_dataless.training.strategies import Descent, Rote, Strategy
-from spacy_dataless.training.targets import gold_matrix
+from spacy_dataless.training.targets import class_names, gold_matrix
 from spacy_dataless.training.teachers import TableTeacher, Teacher, trust_in_names
+from spacy_dataless.training.trained import Answered, Trained, with_example_hashes
 from spacy_dataless.training.views import teacher_models, view_learners
 
-NONE_OF_THESE = "(none of these)"
 FEWEST_DOCUMENTS = 4
 MOST_CLASSES_IN_ROUNDS = 2000  # Each takes several megabytes there.
+# Fewer shards are counted before other processes have started, unless words must be segmented.
+_SHARDS_FOR_PROCESSES = 10
 _NO_START = (
     "No document has a word that points to any label, so training cannot start. Check the "
     "corpus's language, describe the labels in its words, or give labelled examples."
@@ -110,143 +106,170 @@ def train_classifier(
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the record of its training."""
     with self_train(request, processes, scheduler) as trained:
-        answered = trained.examples
-        findings: dict[str, Any] = {}
         if request.corrects:
             classifier, answered, findings = learn_from_answers(trained, request.inquiry)
-        else:
-            classifier = trained.classifier(trained.model, answered)
-    return classifier, trained.record | findings | {"examples": len(answered)}
+        else:  # The rounds have learned from the examples already.
+            (classifier, findings), answered = trained.corrected({}), trained.examples
+    record = trained.record | findings | {"examples": len(answered)}
+    return with_example_hashes(classifier, answered), record
 
 
 @contextmanager
 def self_train(
     request: TrainingRequest, processes: int | None = None, scheduler: str | None = None
-) -> Iterator[SelfTrained]:
-    """Run the rounds, and keep their dataset for answers to correct the result."""
-    labels, strategy = request.labels, request.strategy
-    mode = request.mode.for_labels(labels)
-    names = labels.class_names
-    if mode.may_reject:
-        names += (labels.fallback or NONE_OF_THESE,)
-    if request.needs_rounds and len(labels.classes) > MOST_CLASSES_IN_ROUNDS:
+) -> Iterator[Trained]:
+    """Learn from the texts, and keep their dataset for answers to correct the result."""
+    _require_possible(request)
+    training = _Training(request)
+    fewest_shards = 2 if request.knowledge.policy.segmenter else _SHARDS_FOR_PROCESSES
+    with (
+        open_spill() as spill,
+        thread_limit(processes),
+        ThreadPoolExecutor(thread_count()) as threads,
+    ):
+        with open_workers(processes, scheduler, fewest_shards) as workers:
+            corpus, examples = training.count(spill, workers, threads)
+        _require_enough(corpus, request)
+        learn = training.learn_in_rounds if request.needs_rounds else training.learn_in_one_pass
+        yield learn(corpus, examples)
+
+
+class _Training:
+    """A request's steps. All that needs no corpus comes first, so that mistakes show at once."""
+
+    def __init__(self, request: TrainingRequest) -> None:
+        self._request, labels = request, request.labels
+        self._mode = mode = request.mode.for_labels(labels)
+        self._names = class_names(labels, mode)
+        self._schedule, self._shares = _schedule_and_shares(request, mode, self._names)
+        self._gold = gold_matrix(request.examples, labels, self._names, mode)
+        # Only the rounds' tables need a sketch, which a mode that may reject asks for.
+        space = label_space(labels, request.knowledge, mode if request.needs_rounds else Mode())
+        self._label_terms, self._space = space
+        if (teacher := request.teacher) is None:
+            self._untrained = nearest_label(
+                labels, mode, request.knowledge, warn=not request.examples, space=space
+            )
+            teacher = (TableTeacher if request.needs_rounds else coarse_teacher)(self._untrained)
+        self._teacher = teacher
+        fields = request.strategy.fields
+        texts = () if request.corpus is None else unlabelled(request.corpus, fields)
+        self._placement = Placement(request.examples, texts)
+        if isinstance(self._schedule, Rote):
+            self._values = ViewValues(self._placement.texts(), fields, self._gold)
+
+    def count(self, spill: Spill, workers: Workers, threads: Executor) -> tuple[Dataset, Answered]:
+        request, placement = self._request, self._placement
+
+        def dataset(encoder: Encoder | None) -> Dataset:
+            return Dataset(
+                self._values if isinstance(self._schedule, Rote) else placement.texts(),
+                request.strategy.fields,
+                self._space,
+                self._teacher,
+                example_count=len(placement.leading),
+                class_count=len(self._names) if request.needs_rounds else 1,
+                encoder=encoder,
+                spill=spill,
+                workers=workers,
+                threads=threads,
+                may_be_rare=_rare_words_allowed(request),
+            )
+
+        if request.corrects and request.examples and request.corpus is not None:
+            placement.find_in_corpus(spill)
+        return placement.count(dataset, request.encoder)
+
+    def learn_in_one_pass(self, corpus: Dataset, examples: Answered) -> Trained:
+        record = _record("centroids", [], corpus, [], _ONE_PASS)
+        return ManyLabelsTrained(corpus, examples, record, adapted(self._untrained, corpus))
+
+    def learn_in_rounds(self, corpus: Dataset, examples: Answered) -> Trained:
+        request, task = self._request, self._task(corpus)
+        outcome = self._run(task)
+        if not (request.corrects or request.examples or len(outcome.predictions.joint)):
+            raise DatalessError(_NO_START)
+        model, drifted = export(task, outcome, request.keep_encoder, self._shares)
+        strategy = "correction" if request.corrects else request.strategy.name
+        views = list(dict.fromkeys(each.view for each in task.learners))
+        record = _record(strategy, views, corpus, outcome.rounds, outcome.stopped)
+        return SelfTrained(
+            corpus,
+            examples,
+            record | {"backed_off": round(drifted, 2)} | outcome.findings,
+            task,
+            model,
+            self._shares,
+            self._teacher,
+            request.names_given,
+            request.encoder if request.keep_encoder else None,
+        )
+
+    def _task(self, corpus: Dataset) -> Task:
+        request, names, labels = self._request, self._names, self._request.labels
+        if request.corrects:  # The rounds then see the examples' texts, and none of their labels.
+            corpus, gold, trust = corpus.as_unlabelled(), self._gold[:0], 1.0
+        else:
+            gold = self._gold.copy()
+            trust = trust_in_names(self._teacher, request.examples, gold, request.names_given)
+        gold.resize((len(corpus), len(names)))
+        unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
+        bags, embedded = self._label_terms.positive + [{}] * unworded, None
+        if request.encoder is not None:
+            embedded = np.pad(encode_labels(labels, request.encoder), ((0, unworded), (0, 0)))
+        teachers = teacher_models(corpus, self._teacher, embedded, len(names))
+        views = request.strategy.views
+        learners = view_learners(corpus, views, bags, self._space, request.knowledge, embedded)
+        prior = choose_prior(self._shares, self._mode, corpus, gold)
+        return Task(corpus, teachers, learners, gold, prior, labels, self._mode, names, trust)
+
+    def _run(self, task: Task) -> Outcome:
+        strategy, schedule = self._request.strategy, self._schedule
+        if isinstance(schedule, Descent):
+            return run_descent(task, strategy, schedule, self._shares)
+        if isinstance(schedule, Rote):
+            return run_rote(task, strategy, self._values)
+        return run_rounds(task, strategy, schedule)
+
+
+def _record(
+    strategy: str, views: list[str], corpus: Dataset, rounds: list[dict[str, Any]], stopped: str
+) -> dict[str, Any]:
+    return {
+        "strategy": strategy,
+        "views": views,
+        "documents": corpus.given_count,
+        **corpus.findings,
+        "rounds": rounds,
+        "stopped": stopped,
+    }
+
+
+def _schedule_and_shares(
+    request: TrainingRequest, mode: Mode, names: tuple[str, ...]
+) -> tuple[Schedule | Descent | Rote, np.ndarray | None]:
+    """Both by class. Counts to add for each label also tell the labels' shares."""
+    schedule, shares = request.strategy.schedule, request.shares
+    if isinstance(schedule, FixedCounts) and schedule.added:
+        schedule = replace(schedule, added=counts_by_class(schedule.added, request.labels, names))
+        if mode.exclusive_classes and not mode.may_reject:
+            shares = shares or schedule.added
+    return schedule, known_shares(shares, request.labels, names, mode.exclusive_classes)
+
+
+def _require_possible(request: TrainingRequest) -> None:
+    class_count, strategy = len(request.labels.classes), request.strategy
+    if request.needs_rounds and class_count > MOST_CLASSES_IN_ROUNDS:
         raise DatalessError(
-            f"There are {len(labels.classes):,} labels, and over {MOST_CLASSES_IN_ROUNDS:,} only "
+            f"There are {class_count:,} labels, and over {MOST_CLASSES_IN_ROUNDS:,} only "
             "the default training works. Leave out the strategy, views, shares and any encoder."
         )
     if request.knowledge.index is None and "words" not in strategy.views:
         raise DatalessError(
             'The view "concepts" needs an index. Leave the representation at "esa".'
         )
-    schedule, given_shares = strategy.schedule, request.shares
-    if isinstance(schedule, FixedCounts) and schedule.added:
-        schedule = replace(schedule, added=counts_by_class(schedule.added, labels, names))
-        if mode.exclusive_classes and not mode.may_reject:
-            given_shares = given_shares or schedule.added
-    shares = known_shares(given_shares, labels, names, mode.exclusive_classes)
-    gold = gold_matrix(request.examples, labels, names, mode)
-    corrects, knowledge = request.corrects, request.knowledge
-    if (teacher := request.teacher) is None:
-        untrained = nearest_label(labels, mode, knowledge, warn=not request.examples)
-        teacher = TableTeacher(untrained) if request.needs_rounds else coarse_teacher(untrained)
-    label_terms = LabelTerms.of(labels, knowledge.policy, knowledge.terms())
-    space = term_space(label_terms, knowledge, mode if request.needs_rounds else Mode())
-    trust = 1.0
-    if not corrects:
-        trust = trust_in_names(teacher, request.examples, gold, request.names_given)
-    more = () if request.corpus is None else unlabelled(request.corpus, strategy.fields)
-    placement = Placement(request.examples, more)
-    if isinstance(schedule, Rote):
-        if request.inquiry is not None:
-            raise DatalessError("The rote strategy cannot use an oracle. Leave the strategy out.")
-        values = ViewValues(placement.texts(), strategy.fields, gold)
-    with (
-        open_spill() as spill,
-        thread_limit(processes),
-        ThreadPoolExecutor(thread_count()) as threads,
-    ):
-        with open_workers(processes, scheduler) as workers:
-
-            def dataset(encoder: Encoder | None) -> Dataset:
-                return (Dataset if request.needs_rounds else UnscoredDataset)(
-                    values if isinstance(schedule, Rote) else placement.texts(),
-                    strategy.fields,
-                    space,
-                    teacher,
-                    example_count=len(placement.leading),
-                    class_count=len(names),
-                    encoder=encoder,
-                    spill=spill,
-                    workers=workers,
-                    threads=threads,
-                    may_be_rare=_rare_words_allowed(request),
-                )
-
-            if corrects and request.examples and request.corpus is not None:
-                placement.find_in_corpus(spill)
-            corpus, examples = placement.count(dataset, request.encoder)
-        _require_enough(corpus, request)
-        learned = corpus
-        if corrects:  # The rounds then see the examples' texts, and none of their labels.
-            learned, gold = corpus.as_unlabelled(), gold[:0]
-        gold.resize((len(corpus), len(names)))
-        record = {"documents": corpus.given_count, **corpus.findings}
-        if not request.needs_rounds:
-            classifier = adapted(untrained, corpus)
-            prior = choose_prior(None, mode, learned, gold)
-            record |= {"strategy": "centroids", "views": [], "rounds": [], "stopped": _ONE_PASS}
-            yield ManyLabelsTrained(
-                Task(learned, [], [], gold, prior, labels, mode, names, trust),
-                cast(Any, classifier.tables[TEXT]),
-                *(record, examples, corpus.example_count, None, teacher, request.names_given, None),
-                adapted=classifier,
-            )
-            return
-        unworded = len(names) - len(labels.classes)  # "None of these" has no words of its own.
-        embedded = None
-        if request.encoder is not None:
-            embedded = np.pad(encode_labels(labels, request.encoder), ((0, unworded), (0, 0)))
-        bags = label_terms.positive + [{}] * unworded
-        task = Task(
-            learned,
-            teacher_models(corpus, teacher, embedded, len(names)),
-            view_learners(corpus, strategy.views, bags, space, knowledge, embedded),
-            gold,
-            choose_prior(shares, mode, learned, gold),
-            labels,
-            mode,
-            names,
-            trust,
-        )
-        if isinstance(schedule, Descent):
-            outcome = run_descent(task, strategy, schedule, shares)
-        elif isinstance(schedule, Rote):
-            outcome = run_rote(task, strategy, values)
-        else:
-            outcome = run_rounds(task, strategy, schedule)
-        if not (corrects or request.examples or len(outcome.predictions.joint)):
-            raise DatalessError(_NO_START)
-        model, drifted = export(task, outcome, request.keep_encoder, shares)
-        record = {
-            "strategy": "correction" if corrects else strategy.name,
-            "views": list(dict.fromkeys(each.view for each in task.learners)),
-            **record,
-            "rounds": outcome.rounds,
-            "stopped": outcome.stopped,
-            "backed_off": round(drifted, 2),
-            **outcome.findings,
-        }
-        yield SelfTrained(
-            task,
-            model,
-            record,
-            examples,
-            corpus.example_count,
-            shares,
-            teacher,
-            request.names_given,
-            request.encoder if request.keep_encoder else None,
-        )
+    if isinstance(strategy.schedule, Rote) and request.inquiry is not None:
+        raise DatalessError("The rote strategy cannot use an oracle. Leave the strategy out.")
 
 
 def _rare_words_allowed(request: TrainingRequest) -> Callable[[str], bool] | None:

@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_dataless import DatalessError, train
-from spacy_dataless.training import dataset as corpus_module
+from spacy_dataless.training import stored_texts
 from spacy_dataless.training.strategies import bootstrap, co_training
 
 LABELS = {"drinks": "coffee", "baking": "bread", "music": "violin"}
@@ -106,7 +106,7 @@ def test_shards_workers_and_clusters_change_nothing(fit, monkeypatch, own_cluste
     texts = sample([200, 150, 100])[0]
     scores = lambda nlp: nlp.get_pipe("dataless_nb").predict_texts(texts)  # noqa: E731
     whole = scores(fit(texts))
-    monkeypatch.setattr(corpus_module, "_SHARD_DOCUMENTS", 100)
+    monkeypatch.setattr(stored_texts, "_SHARD_DOCUMENTS", 100)
     sharded = scores(fit(texts))
     np.testing.assert_allclose(sharded, whole, atol=1e-4)
     assert np.array_equal(scores(fit(texts, processes=2)), sharded)

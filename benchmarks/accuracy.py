@@ -22,6 +22,8 @@ from benchmarks import data, peers
 from benchmarks.data import EIGHT, WORK, Topics, print_row, read_rows
 from spacy_dataless.pipeline.base import Categorizer
 
+ENTAILED_PAIRS, ENTAILED_CHARACTERS = 800, 400
+
 
 def labels_only(sample: Topics, lang: str = "en", **config: object) -> Categorizer:
     return spacy.blank(lang).add_pipe(
@@ -63,6 +65,22 @@ def model2vec(folder: Path) -> None:
 
 def minilm(folder: Path) -> None:
     by_cosine(folder, "all-MiniLM-L6-v2", peers.minilm())
+
+
+def entailment(folder: Path) -> None:
+    """It reads a text once for each label, so it gets a sample, and each text's beginning."""
+    rows = []
+    for name in (*EIGHT, *WORK):
+        whole = data.topics(folder, name)
+        size = np.clip(ENTAILED_PAIRS // len(whole.labels), 25, 200)
+        sample = whole.take(np.random.default_rng(0).permutation(len(whole.texts))[:size])
+        beginnings = [text[:ENTAILED_CHARACTERS] or "." for text in sample.texts]
+        scores = peers.bart("bfloat16")(beginnings, list(sample.labels.values()))
+        own = accuracy(labels_only(sample), sample)
+        rows.append([size, 100 * np.mean(scores.argmax(axis=1) == sample.gold), own])
+        print_row(f"{name}: texts, bart-large-mnli, labels only", rows[-1], mean=False)
+    for title, part in (("the eight", rows[: len(EIGHT)]), ("work sets", rows[len(EIGHT) :])):
+        print_row(title, list(np.mean(part, axis=0)), mean=False)
 
 
 def by_cosine(folder: Path, title: str, peer: peers.Peer) -> None:
@@ -163,6 +181,7 @@ if __name__ == "__main__":
         topics,
         model2vec,
         minilm,
+        entailment,
         relatedness,
         slips,
         multi_label,

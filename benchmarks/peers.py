@@ -59,13 +59,13 @@ def minilm() -> Peer:
 
 
 @cache
-def bart() -> Peer:
+def bart(precision: str = "float32") -> Peer:
     from transformers import pipeline
 
-    model = pipeline("zero-shot-classification", model="facebook/bart-large-mnli")
+    model = pipeline("zero-shot-classification", model="facebook/bart-large-mnli", dtype=precision)
 
     def scores(texts: Sequence[str], labels: Sequence[str]) -> np.ndarray:
-        results = model(list(texts), list(labels))
+        results = [model(text, list(labels), batch_size=len(labels)) for text in texts]
         ranked = [dict(zip(each["labels"], each["scores"], strict=True)) for each in results]
         return np.array([[row[label] for label in labels] for row in ranked])
 

@@ -9,6 +9,7 @@ import typer
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
 from spacy_dataless.cli.terminal import command, tell
+from spacy_dataless.collector import existing_objects_frozen
 from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 
 @command
+@existing_objects_frozen()
 def labels(
     corpus: Annotated[
         str | None, typer.Argument(help="Texts to try the labels on: a file, a folder, or -.")
@@ -31,15 +33,15 @@ def labels(
     force: options.Force = False,
 ) -> None:
     """Show what each label means, find weak ones, and suggest keywords."""
-    from spacy_dataless.insight.api import review_labels
+    from spacy_dataless.insight.label_review import review
     from spacy_dataless.io.corpus import Corpus
 
     texts = None if corpus is None else Corpus(corpus, text_column=text_column)
     check_labels_output(output, texts, choice, force)
-    review = review_labels(choice.for_texts(texts).open()[1], texts)
+    found = review(choice.for_texts(texts).open()[1], texts)
     if output is not None:  # First, since the reader of a pipe may stop early.
-        review.write(output, force=force)
-    show(review.to_json() if json else str(review))
+        found.write(output, force=force)
+    show(found.to_json() if json else str(found))
     if output is not None:
         added = "the keywords from the corpus" if texts else "no new keywords: those need a corpus"
         tell(f"Wrote {output}, with {added}.")

@@ -159,21 +159,21 @@ class Vocabulary:
         content = np.concatenate(counts), np.concatenate(ids), ends
         return csr_array(content, shape=(len(ends) - 1, len(self)))
 
-    def mentions(self, *texts: str) -> Mentions:
-        """Each counted term. A name's parts have the name's place.
+    def mentions(self, texts: Sequence[str]) -> tuple[csr_array, Mentions]:
+        """The texts' counts, and where each counted term stands.
 
-        A pair covers both its words, and a negated word reaches back to the negation. Offsets run
-        on from text to text, with one character between two texts.
+        A name's parts have the name's place, a pair covers both its words, and a negated word
+        reaches back to the negation. Offsets run on from text to text, with one between two texts.
         """
         words = self.read(encoded(texts))
-        foreign = self.count_words(words, len(texts)).foreign
+        counted = self.count_words(words, len(texts))
         if self._linker is None:
             terms = (words.rows[:, CODE, None] >> TERM_SHIFT) - 1
             seconds, counts = words.rows[:, SECOND, None], np.ones(terms.shape)
         else:
             terms, seconds, counts = self._linker.links(words)
-        if foreign.any():
-            is_foreign = foreign[words.text_numbers(), None]
+        if counted.foreign.any():
+            is_foreign = counted.foreign[words.text_numbers(), None]
             terms, seconds = np.where(is_foreign, -1, terms), np.where(is_foreign, -1, seconds)
         wholes, links, places = words.wholes(), terms.shape[1], np.flatnonzero(terms >= 0)
         firsts = lasts = wholes[places // links]
@@ -184,7 +184,8 @@ class Vocabulary:
             lasts = np.append(lasts, wholes[more // links])
             found, places = np.append(found, seconds.take(more)), np.append(places, more)
         starts, ends = words.character_spans().T
-        return Mentions(starts[firsts], ends[lasts], found, counts.take(places))
+        mentions = Mentions(starts[firsts], ends[lasts], found, counts.take(places))
+        return self.matrix([counted]), mentions
 
     def without_boilerplate(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts themselves, for an encoder or a teacher to read."""

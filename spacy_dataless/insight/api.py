@@ -9,13 +9,12 @@ from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.audit.run import ask_oracle, read_answers, write_sheet
 from spacy_dataless.insight.label_review import LabelReview, review
 from spacy_dataless.insight.report import Report, check_export
-from spacy_dataless.insight.subject import Subject, component_of
+from spacy_dataless.insight.subject import Subject, component_of, record_of
 from spacy_dataless.insight.survey import Survey
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.output import check_output
 from spacy_dataless.models.classifier import Classifier
-from spacy_dataless.pipeline.nb import TrainedCategorizer
 
 
 def review_labels(labels: Subject, corpus: Source | None = None) -> LabelReview:
@@ -90,13 +89,12 @@ def make_report(corpus: Source, labels: Subject, *, audit: Audit | None = None) 
     if isinstance(corpus, Corpus):
         title = Path(corpus.name).name or corpus.name
     survey = Survey(component.classifier, corpus, with_gold=True)
-    record = component.record if isinstance(component, TrainedCategorizer) else None
-    return Report(survey, component.concept_index, record, title, audit)
+    return Report(survey, component.concept_index, record_of(component), title, audit)
 
 
 def _auditable(subject: Subject) -> Classifier:
     component = component_of(subject)
-    record = component.record if isinstance(component, TrainedCategorizer) else None
+    record = record_of(component)
     if record and record.get("examples") and not component.classifier.examples.labels:
         raise DatalessError(
             "The model was trained with examples by an earlier release, and cannot tell them from "

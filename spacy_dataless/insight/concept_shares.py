@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,7 +27,9 @@ class ConceptRule:
 
 
 RULE = ConceptRule()
-_TEXTS_AT_ONCE = 64
+_TEXTS_AT_ONCE = 48
+# For each index in use, those of the titles that have been met.
+_title_vectors: WeakKeyDictionary[ConceptIndex, dict[int, np.ndarray]] = WeakKeyDictionary()
 
 
 class Concept(NamedTuple):
@@ -43,65 +46,65 @@ class Traced(NamedTuple):
     term_shares: np.ndarray
 
 
-class ConceptShares:
-    """It keeps the vectors of the titles that it has met."""
+def largest_concepts(
+    index: ConceptIndex | None, shares: csr_array, topics: Sequence[str], count: int = RULE.shown
+) -> list[list[Concept]]:
+    """For each row of texts x terms, the concepts that are really about its words.
 
-    def __init__(self, index: ConceptIndex) -> None:
-        self._index = index
-        self._titles: dict[int, np.ndarray] = {}
-
-    def largest(
-        self, shares: csr_array, topics: Sequence[str], count: int = RULE.shown
-    ) -> list[list[Concept]]:
-        """For each row of texts x terms, the concepts that are really about its words.
-
-        A table's first terms are its index's. A text's topic is the wording of its label.
-        """
-        titles, found = self._index.titles, []
-        traced = self.trace(shares, topics, RULE.candidates_each * count)
-        for first in range(0, len(topics), _TEXTS_AT_ONCE):
-            some = Traced(*(own[first : first + _TEXTS_AT_ONCE] for own in traced))
-            is_shown = (some.concept_shares > 0) & self._are_about(some)
-            is_shown &= is_shown.cumsum(axis=1) <= count
-            names = map(titles.__getitem__, some.concepts[is_shown].tolist())
-            shown = map(Concept, names, some.concept_shares[is_shown].tolist())
-            found += [list(islice(shown, size)) for size in is_shown.sum(axis=1).tolist()]
+    A table's first terms are its index's. A text's topic is the wording of its label.
+    """
+    found: list[list[Concept]] = [[] for _ in topics]
+    if index is None:
         return found
+    titles, named = index.titles, index.vocabulary.count(topics)
 
-    def trace(self, shares: csr_array, topics: Sequence[str], count: int) -> Traced:
-        """The concepts with the largest parts of the weightiest terms' shares, on either side."""
-        postings, named = self._index.postings, self._index.vocabulary.count(topics)
-        starts, terms = shares.indptr.astype(np.int64), shares.indices.astype(np.int64)
-        values, size = shares.data.astype(np.float64), postings.concept_count
-        top, sides = np.zeros((len(topics), 2, count), np.int32), (len(topics), RULE.terms_a_side)
-        side_terms, side_shares = np.zeros(sides, np.int64), np.zeros(sides)
+    def find(first: int) -> None:
+        rows = slice(first, min(first + _TEXTS_AT_ONCE, len(topics)))
+        traced = trace(index, shares, named, rows, RULE.candidates_each * count)
+        is_shown = (traced.concept_shares > 0) & _are_about(index, traced)
+        is_shown &= is_shown.cumsum(axis=1) <= count
+        names = map(titles.__getitem__, traced.concepts[is_shown].tolist())
+        shown = map(Concept, names, traced.concept_shares[is_shown].tolist())
+        found[rows] = [list(islice(shown, size)) for size in is_shown.sum(axis=1).tolist()]
 
-        def divide(first: int) -> None:
-            span = slice(first, first + _TEXTS_AT_ONCE)
-            divide_shares(
-                *((starts[first:], terms, values), (named.indptr[first:], named.indices)),
-                *(RULE.topic_weight, postings.stored),
-                *(empty_sums(size), np.empty((3, size + 1), np.float32)),
-                *(side_terms[span], side_shares[span], top[span]),
-            )
+    run_on_threads(find, range(0, len(topics), _TEXTS_AT_ONCE))
+    return found
 
-        run_on_threads(divide, range(0, len(topics), _TEXTS_AT_ONCE))
-        top = np.take_along_axis(top, np.argsort(-top[:, 1:], kind="stable"), 2)
-        return Traced(top[:, 0], top[:, 1].view(np.float32), side_terms, side_shares)
 
-    def _are_about(self, traced: Traced) -> np.ndarray:
-        """Whether each title is near the terms together, or near one of the weightiest."""
-        index, known, shares = self._index, self._titles, traced.term_shares.astype(np.float32)
-        if index.vectors is None:
-            return np.ones(traced.concepts.shape, bool)
-        concepts = traced.concepts.ravel().tolist()
-        if new := list(set(concepts).difference(known)):
-            counts = index.vocabulary.count(list(map(index.titles.__getitem__, new)))
-            known |= zip(new, unit_vectors(index.vectors.sums(counts)), strict=True)
-        titles = np.concatenate(list(map(known.__getitem__, concepts)))
-        own = unit_vectors(index.vectors.matrix[traced.terms].astype(np.float32))
-        is_weighty = shares >= shares[:, :1] / 2
-        titles = titles.reshape(*traced.concepts.shape, -1)
-        together = titles @ unit_vectors(shares[:, None] @ own).swapaxes(1, 2)
-        alone = np.where(is_weighty[:, None], titles @ own.swapaxes(1, 2), 0)
-        return np.maximum(together[..., 0], alone.max(axis=2)) >= RULE.least_nearness
+def trace(
+    index: ConceptIndex, shares: csr_array, topics: csr_array, rows: slice, count: int
+) -> Traced:
+    """For some rows of both matrices, the concepts with the largest parts of the terms' shares."""
+    starts, size = shares.indptr[rows.start : rows.stop + 1], index.postings.concept_count
+    span, sides = slice(starts[0], starts[-1]), (len(starts) - 1, RULE.terms_a_side)
+    terms, values = shares.indices[span].astype(np.int64), shares.data[span].astype(np.float64)
+    side_terms, side_shares = np.zeros(sides, np.int64), np.zeros(sides)
+    top = np.zeros((len(side_terms), 2, count), np.int32)
+    divide_shares(
+        ((starts - starts[0]).astype(np.int64), terms, values),
+        (topics.indptr[rows.start :], topics.indices),
+        *(RULE.topic_weight, index.postings.stored),
+        *(empty_sums(size), np.empty((3, size + 1), np.float32)),
+        *(side_terms, side_shares, top),
+    )
+    top = np.take_along_axis(top, np.argsort(-top[:, 1:], kind="stable"), 2)
+    return Traced(top[:, 0], top[:, 1].view(np.float32), side_terms, side_shares)
+
+
+def _are_about(index: ConceptIndex, traced: Traced) -> np.ndarray:
+    """Whether each title is near the terms together, or near one of the weightiest."""
+    if index.vectors is None:
+        return np.ones(traced.concepts.shape, bool)
+    concepts, known = traced.concepts.ravel().tolist(), _title_vectors.setdefault(index, {})
+    if new := list(set(concepts).difference(known)):
+        counts = index.vocabulary.count(list(map(index.titles.__getitem__, new)))
+        known |= zip(new, unit_vectors(index.vectors.sums(counts)), strict=True)
+    titles = np.concatenate(list(map(known.__getitem__, concepts)))
+    titles = titles.reshape(*traced.concepts.shape, -1)
+    own = index.vectors.matrix[traced.terms].astype(np.float32)
+    shares, lengths = traced.term_shares[:, None], np.sqrt(np.einsum("tij,tij->ti", own, own))
+    scales = 1 / np.where(lengths > 0, lengths, 1)[:, None]
+    together = unit_vectors((shares * scales).astype(np.float32) @ own)
+    alone = titles @ own.swapaxes(1, 2) * (scales * (shares >= shares[..., :1] / 2))
+    nearness = np.maximum((titles @ together.swapaxes(1, 2))[..., 0], alone.max(axis=2))
+    return nearness >= RULE.least_nearness

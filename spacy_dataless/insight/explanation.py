@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
-from operator import itemgetter
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,10 +15,10 @@ from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
 from spacy_dataless.features.weighting import row_sums
 from spacy_dataless.grouping import grouped
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.insight.concept_shares import Concept, ConceptShares
+from spacy_dataless.insight.concept_shares import Concept, largest_concepts
 from spacy_dataless.insight.contrast import choose_contrasts
 from spacy_dataless.insight.rendering import excerpt, render
-from spacy_dataless.insight.word_shares import Spans, word_shares
+from spacy_dataless.insight.word_shares import WordShares, word_shares
 from spacy_dataless.models.classifier import TEXT, Classifier, Fields, most_at_once
 from spacy_dataless.models.table import Table
 
@@ -153,17 +152,16 @@ def explain_batch(
         None if name is None else classifier.labels.resolve(name, "Cannot explain")
         for name in (label, against)
     )
-    concepts = None if index is None else ConceptShares(index)
     sizes = [sum(map(len, texts)) for texts in zip(*fields.values(), strict=True)]
     most = most_at_once(len(classifier.labels.names))
     for rows in grouped(range(len(sizes)), sizes.__getitem__, 2 * CHARACTERS_AT_ONCE, most):
         some = {name: texts[rows[0] : rows[-1] + 1] for name, texts in fields.items()}
-        yield from _explain_some(classifier, concepts, some, label, against)
+        yield from _explain_some(classifier, index, some, label, against)
 
 
 def _explain_some(
     classifier: Classifier,
-    concept_shares: ConceptShares | None,
+    index: ConceptIndex | None,
     fields: Fields,
     label: str | None,
     against: str | None,
@@ -179,18 +177,17 @@ def _explain_some(
     baselines = contrasts.offsets + sum(part.baselines for part in parts.values())
     shares = _side_by_side([part.shares for part in parts.values()])
     rests = scores - baselines - shares.sum(axis=1)
-    concepts = concept_shares and concept_shares.largest(shares, contrasts.topics)
-    for row, prediction in enumerate(classifier.decision(raw, evidence).best_labels()):
-        texts = {name: fields[name][row] for name in parts}
-        spans = {name: part.words[row] for name, part in parts.items() if part.has_evidence[row]}
-        words = _word_columns(texts, spans)
+    concepts = largest_concepts(index, shares, contrasts.topics)
+    predictions = classifier.decision(raw, evidence).best_labels()
+    for row, words in enumerate(_word_columns(fields, parts)):
+        texts, prediction = {name: fields[name][row] for name in parts}, predictions[row]
         if not evidence[row]:
             answers = prediction, label or prediction, against
             yield Explanation(texts, *answers, 0, words, [], 0, None)
             continue
         yield Explanation(
             *(texts, prediction, contrasts.labels[row], contrasts.rivals[row], float(scores[row])),
-            *(words, concepts[row] if concepts else [], float(baselines[row])),
+            *(words, concepts[row], float(baselines[row])),
             None if classifier.head is None else float(rests[row]),
         )
 
@@ -201,11 +198,12 @@ class _FieldPart(NamedTuple):
     has_evidence: np.ndarray
     baselines: np.ndarray
     shares: csr_array  # texts x terms
-    words: list[Spans]
+    words: WordShares
 
 
 def _divide(table: Table, texts: Sequence[str], directions: np.ndarray) -> _FieldPart:
-    shares, lengths = table.shares(table.vocabulary.count(texts))
+    counts, mentions = table.vocabulary.mentions(texts)
+    shares, lengths = table.shares(counts)
     has_evidence = row_sums(shares, table.is_evidence[shares.indices].astype(np.int32)) > 0
     leads = np.zeros(shares.nnz)
     for row, (start, end) in enumerate(pairwise(shares.indptr.tolist())):
@@ -215,7 +213,7 @@ def _divide(table: Table, texts: Sequence[str], directions: np.ndarray) -> _Fiel
             leads[start:end] = rows @ directions[row, classes]
     shares.data = leads * (shares.data / lengths.repeat(np.diff(shares.indptr)))
     baselines = np.where(has_evidence, (directions * table.bias).sum(axis=1), 0)
-    return _FieldPart(has_evidence, baselines, shares, word_shares(table.vocabulary, texts, shares))
+    return _FieldPart(has_evidence, baselines, shares, word_shares(texts, mentions, shares))
 
 
 def _side_by_side(fields: list[csr_array]) -> csr_array:
@@ -228,16 +226,19 @@ def _side_by_side(fields: list[csr_array]) -> csr_array:
     return csr_array((joined.data, joined.indices % width, joined.indptr), wide[0].shape)
 
 
-def _word_columns(texts: dict[str, str], spans: dict[str, Spans]) -> tuple[list[Any], ...]:
-    """The words of one document's fields, largest share first."""
-    if not spans:
-        return tuple([] for _ in Word._fields)
-    if len(spans) == 1:
-        ((name, own),) = spans.items()
-        order, text = np.argsort(-own.shares, kind="stable"), texts[name]
-        starts, ends, shares = (column[order].tolist() for column in own)
-        spelled = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        return spelled, starts, ends, shares, [name] * len(shares)
-    apart = (zip(*_word_columns(texts, {name: own}), strict=True) for name, own in spans.items())
-    words = sorted(chain.from_iterable(apart), key=itemgetter(3), reverse=True)
-    return tuple(map(list, zip(*words, strict=True)))
+def _word_columns(fields: Fields, parts: dict[str, _FieldPart]) -> Iterator[tuple[list[Any], ...]]:
+    """For each document, the words of all its fields, largest share first."""
+    found = [part.words for part in parts.values()]
+    rows, starts, ends, shares = map(np.concatenate, zip(*found, strict=True))
+    numbers = np.arange(len(found)).repeat([len(words.rows) for words in found])
+    has_evidence = np.array([part.has_evidence for part in parts.values()])
+    kept = np.flatnonzero(has_evidence[numbers, rows])
+    kept = kept[rows[kept].argsort(kind="stable")]
+    bounds = rows[kept].searchsorted(np.arange(has_evidence.shape[1] + 1))
+    columns, keys = (starts, ends, shares, np.array([*parts], object)[numbers]), -shares[kept]
+    for row, span in enumerate(starmap(slice, pairwise(bounds.tolist()))):
+        order = kept[span][keys[span].argsort(kind="stable")]
+        firsts, lasts, own_shares, names = [column[order].tolist() for column in columns]
+        texts = {name: fields[name][row] for name in parts}
+        spelled = [texts[name][a:b] for name, a, b in zip(names, firsts, lasts, strict=True)]
+        yield spelled, firsts, lasts, own_shares, names

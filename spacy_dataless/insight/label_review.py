@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_dataless.insight import keywords, meaning
-from spacy_dataless.insight.discovery.clustering import cluster
-from spacy_dataless.insight.discovery.run import MOST_GROUPS, find_groups
 from spacy_dataless.insight.rendering import excerpt
 from spacy_dataless.insight.subject import is_named_by_examples, knowledge_of, labels_only
 from spacy_dataless.insight.survey import Survey, require_surveyable
@@ -133,6 +131,11 @@ def review(component: Categorizer, corpus: Source | None) -> LabelReview:
 def _from_corpus(
     component: Categorizer, untrained: Classifier, survey: Survey
 ) -> tuple[keywords.Keywords, list[MissingLabel]]:
+    # Without a corpus, importing the means to train would take a good part of the time.
+    from spacy_dataless.insight.corpus_keywords import corpus_keywords
+    from spacy_dataless.insight.discovery.clustering import cluster
+    from spacy_dataless.insight.discovery.run import MOST_GROUPS, find_groups
+
     knowledge = knowledge_of(component)
     corpus = cluster(survey.sample.texts, knowledge) if any(survey.sizes) else None
     if corpus is None:
@@ -143,5 +146,5 @@ def _from_corpus(
     if untrained.labels.is_large:  # Each trial of a keyword would score every label on every text.
         return {}, missing
     theirs = {label.name: label.keywords for label in missing}
-    found = keywords.corpus_keywords(untrained, knowledge, corpus.words, survey.sizes, theirs)
+    found = corpus_keywords(untrained, knowledge, corpus.words, survey.sizes, theirs)
     return found, missing

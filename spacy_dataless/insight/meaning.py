@@ -28,7 +28,7 @@ class ProfileRule:
 
 
 RULE = ProfileRule()
-_CLASSES_AT_ONCE, _CELLS_AT_ONCE = 128, 1_000_000
+_CLASSES_AT_ONCE, _CELLS_AT_ONCE = 128, 500_000
 _FEWEST_TERMS = 512  # With fewer, the product of a factored table is slow.
 
 

@@ -13,7 +13,7 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight import meaning
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.charts import round_charts
-from spacy_dataless.insight.concept_shares import ConceptShares
+from spacy_dataless.insight.concept_shares import largest_concepts
 from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
@@ -125,13 +125,12 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
     words = meaning.term_words(table, index, labels)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
     topics = [" ".join(label.keywords) for label in labels.classes]
-    traced = None if index is None else ConceptShares(index).largest(sums, topics, _CONCEPTS)
+    traced = largest_concepts(index, sums, topics, _CONCEPTS)
     for n, name in enumerate(labels.class_names):
-        concepts = traced[n] if traced else []
         yield Portrait(
             name,
             survey.sizes[n],
             list(dict.fromkeys(spelled_ids.get(term, words[term]) for term in best[n])),
-            [concept.title for concept in concepts] if survey.sizes[n] else meant[n],
+            [concept.title for concept in traced[n]] if survey.sizes[n] else meant[n],
             survey.typical[n],
         )

@@ -1,13 +1,15 @@
 """The forms in which a user can name a classifier."""
 
-from spacy_dataless.api import Subject, as_categorizer
+from collections.abc import Mapping
+from typing import Any
+
+from spacy_dataless.api import Subject as Subject
+from spacy_dataless.api import as_categorizer
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.nb import TrainedCategorizer
-
-__all__ = ["Subject", "component_of", "knowledge_of", "labels_only"]
 
 
 def component_of(subject: Subject | None, may_be_empty: bool = False) -> Categorizer:
@@ -25,6 +27,11 @@ def knowledge_of(component: Categorizer) -> Knowledge:
         return component._knowledge(component.concept_index)
     table = next(iter(component.classifier.tables.values()))
     return Knowledge(table.vocabulary.policy, component.concept_index)
+
+
+def record_of(component: Categorizer) -> Mapping[str, Any] | None:
+    """How it was trained, if it was."""
+    return component.record if isinstance(component, TrainedCategorizer) else None
 
 
 def labels_only(component: Categorizer) -> Classifier:

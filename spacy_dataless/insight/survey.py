@@ -63,8 +63,7 @@ class Answers:
             if predictions.relevance is not None:
                 rival = np.where(given.any(axis=1), certainty, 1)
                 certainty = np.minimum(rival, from_threshold(predictions.relevance))
-            best = predictions.best
-            confidence = np.where(best < 0, -1, predictions.scores[np.arange(len(raw)), best])
+            confidence = np.where(predictions.best < 0, -1, predictions.best_scores)
         else:
             scores = predictions.scores[:, columns]
             given, certainty = scores >= mode.threshold, from_threshold(scores).min(axis=1)

@@ -106,7 +106,7 @@ PIECES = [
 def test_mentions_add_up_to_the_counts_of_any_batch(vocabulary, texts):
     for text, row in zip(texts, vocabulary.count(texts).toarray(), strict=True):
         added = np.zeros(len(TERMS))
-        for start, end, term, count in zip(*vocabulary.mentions(text), strict=True):
+        for start, end, term, count in zip(*vocabulary.mentions([text])[1], strict=True):
             assert 0 <= start < end <= len(text)
             added[term] += count
         assert added == pytest.approx(row, abs=1e-5)

@@ -94,7 +94,7 @@ def test_the_located_terms_are_the_counted_ones(words):
     text, own = " ".join(words), pickle.loads(pickle.dumps(vocabulary()))
     located = [
         (text[start:end], TERMS[term])
-        for start, end, term, _ in zip(*own.mentions(text), strict=True)
+        for start, end, term, _ in zip(*own.mentions([text])[1], strict=True)
     ]
     assert Counter(term for _, term in located) == bag(text)
     for span, term in located:
@@ -129,5 +129,5 @@ def test_other_words_keep_apart():
 def test_the_kernel_stems_as_the_policy_does(words):
     terms = POLICY.terms(" ".join(words))
     own = Vocabulary(POLICY, list(dict.fromkeys(terms)))
-    found = own.mentions(" ".join(words).upper().swapcase()).terms.tolist()
+    found = own.mentions([" ".join(words).upper().swapcase()])[1].terms.tolist()
     assert found == [own.ids[term] for term in terms]

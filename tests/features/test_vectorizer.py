@@ -111,7 +111,7 @@ def test_an_unknown_name_counts_as_its_known_parts():
     vocabulary = Vocabulary(POLICY, POLICY.terms("hibernate sql sharepoint point"))
     counts = vocabulary.count(["NHibernate linq2sql", "SharePoint"])
     assert counts.toarray().tolist() == [[1, 1, 0, 0], [0, 0, 1, 0]]
-    found = vocabulary.mentions("mÿ NHibernate SharePoint")
+    found = vocabulary.mentions(["mÿ NHibernate SharePoint"])[1]
     assert list(zip(*found, strict=True)) == [(3, 13, 0, 1), (14, 24, 2, 1)]
 
 

@@ -15,7 +15,7 @@ import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.insight.concept_shares import ConceptShares
+from spacy_dataless.insight.concept_shares import trace
 from spacy_dataless.insight.explanation import explain, explain_batch
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
@@ -42,6 +42,11 @@ def assert_adds_up(explanation):
     assert sum(explanation.parts().values()) == pytest.approx(explanation.score, abs=1e-4)
     for word in explanation.words:
         assert explanation.texts[word.field][word.start : word.end] == word.text
+
+
+def traced_alone(index, terms, shares, topic, count):
+    row = csr_array((shares, terms, [0, len(terms)]))
+    return trace(index, row, index.vocabulary.count([topic]), slice(0, 1), count)
 
 
 def test_shares_by_hand():
@@ -130,7 +135,7 @@ def test_concepts_come_from_the_weightiest_terms_of_both_sides(components):
         rows = index.postings.rows(terms[side]).toarray().astype(float)
         pull = rows * (shares[side] @ rows) ** 4
         expected += shares[side] @ (pull / pull.sum(axis=1, keepdims=True))
-    traced = ConceptShares(index).trace(csr_array((shares, terms, [0, len(terms)])), [""], 24)
+    traced = traced_alone(index, terms, shares, "", 24)
     assert traced.concept_shares[0] == pytest.approx(np.sort(expected)[::-1][:24], rel=1e-4)
 
 
@@ -176,7 +181,7 @@ def test_concepts_divide_the_shares_of_their_terms(components):
     topic = index.postings.rows(index.vocabulary.count(["space"]).indices).toarray()[0]
     pull = rows * (shares @ rows * (1 + topic / topic.max())) ** 4
     expected = shares @ (pull / pull.sum(axis=1, keepdims=True))
-    traced = ConceptShares(index).trace(csr_array((shares, terms, [0, 2])), ["space"], 50)
+    traced = traced_alone(index, terms, shares, "space", 50)
     assert traced.concept_shares[0] == pytest.approx(np.sort(expected)[::-1][:50], rel=1e-4)
     assert traced.concept_shares[0] == pytest.approx(expected[traced.concepts[0]], rel=1e-4)
     assert components[6].explain(TEXT).concepts

@@ -14,6 +14,7 @@ Stored = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Sums = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 SAMPLE_STRIDE = 16
+_LISTED_AT_ONCE = 5  # Few windows have more, so the branch after them is guessed right.
 
 
 def empty_sums(concept_count: int) -> Sums:
@@ -56,9 +57,12 @@ def _list_above(bits: np.ndarray, floor: int, flags: np.ndarray, ids: np.ndarray
     found = uint64(0)
     for start in range(0, len(bits), WINDOW):
         above = bytes_between(flags, start, 1, 1)
-        while above:
-            ids[found] = start + trailing_zeros(above)
-            found, above = found + uint64(1), above & above - uint64(1)
+        while True:
+            for _ in range(_LISTED_AT_ONCE):
+                ids[found] = start + trailing_zeros(above)
+                found, above = found + uint64(above != 0), above & above - uint64(1)
+            if not above:
+                break
     return int64(found)
 
 

@@ -1,9 +1,10 @@
 """Labels-only quality, beside the peers.
 
-python -m benchmarks.accuracy DATA_FOLDER [topics] [model2vec] [minilm] [relatedness]
-    [slips] [multi_label] [off_topic] [without_encoder] [german]
+python -m benchmarks.accuracy DATA_FOLDER [topics] [model2vec] [minilm] [entailment]
+    [relatedness] [slips] [markup] [multi_label] [off_topic] [without_encoder] [german]
 """
 
+import html
 import random
 import string
 import tempfile
@@ -23,6 +24,12 @@ from benchmarks.data import EIGHT, WORK, Topics, print_row, read_rows
 from spacy_dataless.pipeline.base import Categorizer
 
 ENTAILED_PAIRS, ENTAILED_CHARACTERS = 800, 400
+WRAPPINGS = (
+    "<p>{}</p>",
+    '<div dir="ltr"><span style="font-family: Arial; color: #222">{}</span></div><div>&nbsp;</div>',
+    '<p class="MsoNormal"><strong>{}</strong><o:p></o:p></p>',
+    '<table border="0"><tr><td>{}<br></td></tr></table><img src="cid:logo.png" alt="">',
+)
 
 
 def labels_only(sample: Topics, lang: str = "en", **config: object) -> Categorizer:
@@ -117,14 +124,26 @@ def with_slips(text: str, chance: random.Random) -> str:
     return " ".join(slipped(w) if len(w) > 1 and chance.random() < 0.2 else w for w in text.split())
 
 
-def slips(folder: Path) -> None:
+def with_markup(text: str, chance: random.Random) -> str:
+    return chance.choice(WRAPPINGS).format(html.escape(text))
+
+
+def points_lost(folder: Path, title: str, spoil: Callable[[str, random.Random], str]) -> None:
     for names in (EIGHT, WORK):
         losses, chance = [], random.Random(0)
         for sample in (data.topics(folder, name) for name in names):
-            component, texts = labels_only(sample), [with_slips(t, chance) for t in sample.texts]
-            typed = Topics(texts, sample.gold, sample.labels)
-            losses.append(accuracy(component, sample) - accuracy(component, typed))
-        print_row("points lost to typing slips", losses)
+            component, texts = labels_only(sample), [spoil(t, chance) for t in sample.texts]
+            spoiled = Topics(texts, sample.gold, sample.labels)
+            losses.append(accuracy(component, sample) - accuracy(component, spoiled))
+        print_row(f"points lost to {title}", losses)
+
+
+def slips(folder: Path) -> None:
+    points_lost(folder, "typing slips", with_slips)
+
+
+def markup(folder: Path) -> None:
+    points_lost(folder, "HTML", with_markup)
 
 
 def multi_label(folder: Path) -> None:
@@ -184,6 +203,7 @@ if __name__ == "__main__":
         entailment,
         relatedness,
         slips,
+        markup,
         multi_label,
         off_topic,
         without_encoder,

@@ -15,7 +15,7 @@ from spacy_dataless import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.words import encoded, find_words
-from spacy_dataless.kernel.words import READS_SIGNS, SKIPS_ADDRESSES
+from spacy_dataless.kernel.words import READS_SIGNS, SKIPS_ADDRESSES, SKIPS_MARKUP
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Decision, Mode
 from spacy_dataless.models.table import Table
@@ -59,13 +59,15 @@ PIECES = [
     *["a", "word", "Word", "WORD", "camelCase", "HTMLPage", "12", "mp3", "3d", "é", "ж", "x" * 70],
     *["U.S.", "C++", "C#", "R&D", "e-mail", "well-known", "ASP.NET", "a.b", "3.5", "?", "$5", "😂"],
     *["ann@example.org", "www.example.org", "http://example.org/a", "@name", "", ",", "(so)"],
+    *["<p>a</p>", '<a href="x">', "a&amp;b"],
 ]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30), max_size=3), st.integers(0, 70))
 def test_words_do_not_depend_on_where_a_window_ends(texts, indent):
     def found(own):
-        text, rows = find_words(encoded(own), "en", None, SKIPS_ADDRESSES | READS_SIGNS)
+        options = SKIPS_ADDRESSES | READS_SIGNS | SKIPS_MARKUP
+        text, rows = find_words(encoded(own), "en", None, options)
         return [(text[start:end].tobytes(), kind) for start, end, kind in rows[:, :3].tolist()]
 
     expected = []

@@ -7,7 +7,8 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.io.gold import GOLD_THRESHOLD, label_name
+from spacy_dataless.io.gold import GOLD_THRESHOLD
+from spacy_dataless.io.label_cells import label_name
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
 

@@ -16,7 +16,7 @@ from spacy_dataless.features import english, languages
 from spacy_dataless.features.words import Translated, Words, encoded, find_words, listed
 from spacy_dataless.kernel import inflections
 from spacy_dataless.kernel.terms import LONGEST_WORD
-from spacy_dataless.kernel.words import READS_SIGNS, SIGNS, SKIPS_ADDRESSES
+from spacy_dataless.kernel.words import READS_SIGNS, SIGNS, SKIPS_ADDRESSES, SKIPS_MARKUP
 
 if TYPE_CHECKING:
     from spacy_dataless.features.bridges import Bridges
@@ -50,6 +50,7 @@ class TermPolicy:
     negating_terms: frozenset[str] = frozenset()  # The next few words are negated,
     contrasting_terms: frozenset[str] = frozenset()  # up to one of these.
     skips_addresses: bool = False  # Mail and web addresses, and @names, hold no words.
+    skips_markup: bool = False  # Nor do HTML's tags, entities, comments and styles.
     foreign_words: frozenset[str] = frozenset()  # These show that a text is in another language.
     latin_only: bool = False  # So does any word in another script.
     bridges: "Bridges | None" = None  # Words of other languages then count as English terms.
@@ -79,6 +80,7 @@ class TermPolicy:
     def to_json(self) -> dict[str, Any]:
         optional = {
             "skips_addresses": self.skips_addresses,
+            "skips_markup": self.skips_markup,
             "latin_only": self.latin_only,
             "reads_signs": self.reads_signs,
             "bridges": self.bridges and self.bridges.to_json(),
@@ -115,6 +117,7 @@ class TermPolicy:
 
     def find_words(self, text: np.ndarray) -> Words:
         options = SKIPS_ADDRESSES * self.skips_addresses | READS_SIGNS * self.reads_signs
+        options |= SKIPS_MARKUP * self.skips_markup
         words = find_words(text, self.lang, self.segmenter, options)
         return words if self.bridges is None else self.bridges.read(words)
 

@@ -8,16 +8,8 @@ import numpy as np
 
 from spacy_dataless.features import languages
 from spacy_dataless.kernel import words as kernel
-from spacy_dataless.kernel.words import (
-    END,
-    KIND,
-    PART,
-    PLAIN,
-    START,
-    TEXT_BREAK,
-    TEXT_END,
-    WORD_BREAK,
-)
+from spacy_dataless.kernel.hashing import TEXT_BREAK, WORD_BREAK
+from spacy_dataless.kernel.words import END, KIND, PART, PLAIN, START, TEXT_END
 
 _CLASSES = kernel.character_classes()
 

@@ -31,7 +31,7 @@ class CorpusWords:
     """
 
     def __init__(self, texts: Sequence[str], knowledge: Knowledge) -> None:
-        policy = replace(knowledge.policy, skips_addresses=True)
+        policy = replace(knowledge.policy, skips_addresses=True, skips_markup=True)
         self.texts = texts
         self.vocabulary = Vocabulary(policy, list(knowledge.terms()), grows=True)
         self.counts = self.vocabulary.count(texts)

@@ -18,7 +18,7 @@ from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
 from spacy_dataless.io.batch import Row
-from spacy_dataless.io.csv_rows import format_table
+from spacy_dataless.io.csv_output import format_table
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
 from spacy_dataless.io.values import to_cell

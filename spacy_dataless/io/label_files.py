@@ -12,7 +12,7 @@ from typing import Any
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io import label_syntax as syntax
 from spacy_dataless.io.columns import listed, same_name
-from spacy_dataless.io.csv_rows import format_table
+from spacy_dataless.io.csv_output import format_table
 from spacy_dataless.io.formats import WORKBOOK_ENDINGS
 from spacy_dataless.io.label_columns import LabelColumns
 from spacy_dataless.io.label_lines import text_labels

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
-from spacy_dataless.io.csv_rows import csv_parts, format_csv, format_table
+from spacy_dataless.io.csv_output import csv_parts, format_csv, format_table
 from spacy_dataless.io.earlier_output import is_classified_copy
 from spacy_dataless.io.results import ADDED_FIELDS, Ids, format_json_lines, optional_fields
 from spacy_dataless.io.screen import format_screen

@@ -7,6 +7,7 @@ from spacy_dataless.kernel.compiling import compiled, filled, given, helper
 from spacy_dataless.kernel.hashing import (
     FIRST_BYTES,
     LOWER_CASE,
+    TEXT_BREAK,
     pair_key,
     prefetch_slot,
     value_seldom_there,
@@ -14,7 +15,7 @@ from spacy_dataless.kernel.hashing import (
 )
 from spacy_dataless.kernel.instructions import eight_bytes, either
 from spacy_dataless.kernel.terms import TERM_SHIFT
-from spacy_dataless.kernel.words import CODE, END, KIND, PART, PLAIN, SECOND, START, TEXT_BREAK
+from spacy_dataless.kernel.words import CODE, END, KIND, PART, PLAIN, SECOND, START
 
 NEGATED_WORDS = 3
 # The roles that a term can have. Each is the scope that it opens, and every word halves a scope.

@@ -16,6 +16,8 @@ ABSENT = -1
 VALUE_BITS = 26
 PADDED = WINDOW + 16  # Spaces after a text, so that a loop can read beyond its last word.
 PADDING = b" " * PADDED
+# Neither byte occurs in UTF-8. One follows each text; the other parts words and takes no room.
+TEXT_BREAK, WORD_BREAK = b"\xff", b"\xfe"
 LOWER_CASE = 0x2020202020202020  # Set on ASCII letters and digits, these bits fold their case.
 # A cache looks at a few slots and then overwrites. An exact table is never more than half full.
 CACHE_PROBES, EXACT_PROBES = 8, 1 << 30

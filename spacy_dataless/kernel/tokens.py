@@ -4,8 +4,15 @@ import numpy as np
 from numba import int64, uint8, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given
-from spacy_dataless.kernel.hashing import ABSENT, EXACT_PROBES, PADDED, mixed, put, value_of
-from spacy_dataless.kernel.words import TEXT_BREAK
+from spacy_dataless.kernel.hashing import (
+    ABSENT,
+    EXACT_PROBES,
+    PADDED,
+    TEXT_BREAK,
+    mixed,
+    put,
+    value_of,
+)
 
 (_BREAK,) = TEXT_BREAK
 

@@ -12,7 +12,7 @@ import regex
 from numba import int32, int64, uint8, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given, helper
-from spacy_dataless.kernel.hashing import PADDED, PADDING
+from spacy_dataless.kernel.hashing import PADDED, PADDING, TEXT_BREAK
 from spacy_dataless.kernel.instructions import (
     WINDOW,
     bytes_between,
@@ -20,6 +20,7 @@ from spacy_dataless.kernel.instructions import (
     either,
     trailing_zeros,
 )
+from spacy_dataless.kernel.markup import AMPERSAND, OPENING, markup_end
 
 # The columns of an array of words. Offsets are in bytes; `terms.look_up` fills in the codes,
 # and `context.add_second_terms` the last.
@@ -27,10 +28,8 @@ START, END, KIND, CODE, SECOND = COLUMNS = range(5)
 # The bits of a kind. A plain word has ASCII letters and digits alone.
 PLAIN, HAS_DIGIT, PART, OTHER_SCRIPT, TEXT_END = 1, 2, 4, 8, 16
 # The bits of the options.
-SKIPS_ADDRESSES, READS_SIGNS = 1, 2
+SKIPS_ADDRESSES, READS_SIGNS, SKIPS_MARKUP = 1, 2, 4
 SIGNS = "?!$£€¥"  # With emoji, these can be words.
-# Neither byte occurs in UTF-8. One follows each text; the other parts words and takes no room.
-TEXT_BREAK, WORD_BREAK = b"\xff", b"\xfe"
 
 _LETTER, _NUMBER, _MARK, _INVISIBLE, _LATIN, _SIGN = 1, 2, 4, 8, 16, 32
 _STARTS_WORD = _LETTER | _NUMBER
@@ -50,9 +49,9 @@ _NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
     int.from_bytes(letters, "little")
     for letters in (b"net", b"NET", b"asp", b"ado", b"vb", b"www.", b"://")
 )
-_STOP, _HYPHEN, _PLUS, _HASH, _AMPERSAND, _AT, _COLON, _BREAK = b".-+#&@:" + TEXT_BREAK
+_STOP, _HYPHEN, _PLUS, _HASH, _AT, _COLON, _BREAK = b".-+#@:" + TEXT_BREAK
 _ONLY_SEPARATES = np.array(
-    [b < 128 and not chr(b).isalnum() and chr(b) not in ".@:" + SIGNS for b in range(256)]
+    [b < 128 and not chr(b).isalnum() and chr(b) not in ".@:<&" + SIGNS for b in range(256)]
 )
 _E, _U, _V, _W, _X, _QUESTION, _BANG, _DOLLAR = b"euvwx?!$"
 _SIMPLE_KINDS = np.array(  # By a word's first byte.
@@ -134,7 +133,7 @@ def _joined_end(text: np.ndarray, start: int, end: int, classes: np.ndarray) -> 
         return end
     following = _letters_from(text, end + 1)
     after = _class_at(text, end + 1 + following, classes)[0]
-    if sign == _AMPERSAND:
+    if sign == AMPERSAND:
         return end + 2 if following == 1 and not after & (_STARTS_WORD | _MARK) else end
     if letters == 2:
         return end
@@ -216,8 +215,9 @@ def _add_simple_words(
     joining = (letters | beyond_ascii) >> _ONE | doubled & doubled << _ONE
     doubtful |= bytes_between(text, at, _STOP, _STOP) & joining
     doubtful |= bytes_between(text, at, _HYPHEN, _HYPHEN) & after_word & ~(after_word << _ONE)
-    signs = bytes_between(text, at, _HASH, _AMPERSAND) | bytes_between(text, at, _PLUS, _PLUS)
-    doubtful |= signs & after_word
+    signs = bytes_between(text, at, _HASH, _HASH) | bytes_between(text, at, _PLUS, _PLUS)
+    doubtful |= signs & after_word | bytes_between(text, at, AMPERSAND, AMPERSAND)
+    doubtful |= bytes_between(text, at, OPENING, OPENING)
     doubtful |= bytes_between(text, at, _COLON, _COLON) & bytes_between(text, at + 1, 47, 47)
     signs = bytes_between(text, at, _BANG, _BANG) | bytes_between(text, at, _DOLLAR, _DOLLAR)
     signs |= bytes_between(text, at, _QUESTION, _QUESTION)
@@ -293,6 +293,8 @@ def find_words(text: np.ndarray, classes: np.ndarray, options: int, words: np.nd
                 count = _add(words, count, at, at, int64(TEXT_END))
             elif found & _SIGN and options & READS_SIGNS:
                 count = _add(words, count, at, at + width, int64(0))
+            elif options & SKIPS_MARKUP and (sign == OPENING) | (sign == AMPERSAND):
+                width = max(markup_end(text, at) - at, 1)
             at += width
             while _ONLY_SEPARATES[text[uint64(at)]] and at < size:
                 at += 1

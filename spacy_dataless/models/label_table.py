@@ -5,7 +5,7 @@ average word. It sums three kinds of nearness: shared concepts, dense vectors, t
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -157,16 +157,10 @@ def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Ter
     """The known terms, and then the labels' others."""
     index, known = knowledge.index, knowledge.terms()
     unknown = [term for term in label_terms.terms() if term not in known]
-    vocabulary = (
-        Vocabulary(knowledge.policy, [*known, *unknown])
-        if index is None
-        else Vocabulary(
-            noticing_other_languages(index.policy),
-            [*known, *unknown],
-            forms=index.forms,
-            slips=index.slips,
-        )
-    )
+    policy = knowledge.policy if index is None else noticing_other_languages(index.policy)
+    forms, slips = (None, None) if index is None else (index.forms, index.slips)
+    policy = replace(policy, skips_markup=True)
+    vocabulary = Vocabulary(policy, [*known, *unknown], forms=forms, slips=slips)
     weights = _idf(vocabulary, index) ** TEXT_IDF_POWER
     is_evidence = np.ones(len(vocabulary), bool)
     if index is not None:

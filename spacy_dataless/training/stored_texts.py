@@ -9,7 +9,8 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
 from spacy_dataless.features.words import decoded, encoded
 from spacy_dataless.grouping import grouped
-from spacy_dataless.kernel.words import TEXT_BREAK, joined
+from spacy_dataless.kernel.hashing import TEXT_BREAK
+from spacy_dataless.kernel.words import joined
 from spacy_dataless.models.classifier import check_length
 from spacy_dataless.progress import progress_bar
 from spacy_dataless.storage.spill import Spill

@@ -11,12 +11,13 @@ from spacy_dataless.io.corpus import Names
 from spacy_dataless.io.documents import Source, source_batches, with_columns
 from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
-from spacy_dataless.models.classifier import TEXT, Classifier
+from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.decision import Predictions
 from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.nb import TrainedCategorizer
 from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
+from spacy_dataless.training.documents import are_plain_texts
 
 if TYPE_CHECKING:
     from spacy_dataless.answers.oracles import OracleLike
@@ -133,12 +134,7 @@ def classify(
 def predict_batches(
     classifier: Classifier, texts: Source, top_k: int | None = None
 ) -> Iterator[Predictions]:
-    if (
-        isinstance(texts, list)
-        and list(classifier.tables) == [TEXT]
-        and set(map(type, texts)) == {str}
-    ):
-        # Making rows would double the time.
+    if are_plain_texts(texts, classifier.tables):
         yield from classifier.predict_stream(iter(texts), top_k)
         return
     for batch in source_batches(texts, classifier.tables, pairs=False):

@@ -43,6 +43,7 @@ class Shard:
         """Documents x classes, by one field's features x classes. Without evidence they are 0."""
         features, evidence = self.features[field], self.evidence[field]
         rows = np.ascontiguousarray(rows, np.float32)
+        assert rows.shape == (features.shape[1], len(bias))  # The kernel checks no bounds.
         if not issparse(features):
             return ((features @ rows + bias) * evidence[:, None]).astype(np.float32)
         scores, sums = np.empty((len(evidence), len(bias)), np.float32), np.empty(len(bias) + LANES)

@@ -1,12 +1,13 @@
 """What training reads: unlabelled documents, and labelled examples apart from them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from spacy_dataless.io.documents import Source, source_batches
 from spacy_dataless.io.gold import AUDIT, gold_labels, oracle_scores
 from spacy_dataless.labels import LabelSet
+from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.models.decision import Mode
 
 
@@ -31,8 +32,16 @@ class Inquiry:
     passed: Collection[tuple[str, ...]] = ()  # Texts not to ask about, besides the examples'.
 
 
+def are_plain_texts(source: Source, fields: Iterable[str]) -> TypeGuard[list[str]]:
+    """Whether it is a list of strings, of which making rows would only take time."""
+    return isinstance(source, list) and list(fields) == [TEXT] and set(map(type, source)) == {str}
+
+
 def unlabelled(source: Source, fields: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """The texts alone, one for each field. No label that the source holds is ever read."""
+    if are_plain_texts(source, fields):
+        yield from zip(source)
+        return
     for batch in source_batches(source, fields, pairs=False):
         yield from zip(*batch.named_texts(fields).values(), strict=True)
 

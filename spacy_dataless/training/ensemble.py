@@ -58,28 +58,28 @@ class Ensemble:
         """By field, the rows over its whole vocabulary, and the bias."""
         fields: FieldRows = {}
         for member in track(self.members, "Compiling", unit="learners", total=len(self.members)):
-            rows = _relative(member.model.full_rows())
-            rows *= member.factors
-            bias = _relative(member.model.bias.astype(np.float64)) * member.factors
-            if member.model.field in fields:
-                rows += fields[member.model.field][0]
-                bias += fields[member.model.field][1]
-            fields[member.model.field] = rows, bias
+            model, rows = member.model, np.ascontiguousarray(member.model.full_rows(), np.float32)
+            if model.field not in fields:
+                fields[model.field] = np.zeros(rows.shape, np.float32), np.zeros(len(model.bias))
+            total, bias = fields[model.field]
+            add_relative(rows, member.factors, total)
+            bias += _relative(model.bias[None].astype(np.float32))[0] * member.factors
         return fields
 
 
 def _relative(scores: np.ndarray) -> np.ndarray:
-    """Only the differences between classes mean anything. In place."""
-    scores -= np.einsum("...i->...", scores)[..., None] / scores.shape[-1]  # Quicker than `mean`.
-    return scores
+    """Only the differences between classes mean anything."""
+    relative = np.zeros_like(scores)
+    add_relative(scores, np.ones(scores.shape[1], np.float32), relative)
+    return relative
 
 
 def normalise(draft: Ensemble, sample: Shard) -> tuple[Ensemble, np.ndarray]:
     """The ensemble with its members on one scale and weights that sum to one, and its scores."""
     total = np.sum([member.weights for member in draft.members], axis=0)
     members, summed = [], np.zeros((len(sample.documents), len(total)), np.float32)
-    for member, scores in draft.unweighted_scores(sample):
-        _relative(scores)
+    for member, unweighted in draft.unweighted_scores(sample):
+        scores = _relative(unweighted)
         present = scores[sample.evidence[member.model.field]]
         spread = float(present.std()) if len(present) else 0
         scale = 1 / spread if spread > 1e-6 else 0

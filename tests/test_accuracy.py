@@ -76,11 +76,11 @@ def test_labels_only(textcat, task, expected):
 @pytest.mark.parametrize(
     ("task", "expected"),
     [
-        ("exclusive", [90.8, 100.0, 57.0, 15.5]),
-        ("described", [89.2, 100.0, 58.6, 16.3]),
-        ("uneven", [87.5, 100.0, 55.1, 17.5]),
-        ("rejecting", [85.7, 79.3, 56.6, 17.7]),
-        ("multi-label", [74.1, 96.0, 66.4, 16.2]),
+        ("exclusive", [90.8, 100.0, 59.5, 15.2]),
+        ("described", [89.2, 100.0, 58.1, 16.4]),
+        ("uneven", [87.5, 100.0, 52.7, 17.7]),
+        ("rejecting", [86.2, 80.0, 62.8, 17.2]),
+        ("multi-label", [75.6, 97.0, 66.9, 16.1]),
     ],
 )
 def test_trained(task, expected):

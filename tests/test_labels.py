@@ -62,3 +62,8 @@ def test_a_long_list_has_no_complements():
     pair = ["residential", "nonresidential"]
     assert LabelSet(pair).fallback == "nonresidential"
     assert LabelSet([*pair, *(f"l{number}" for number in range(MANY_CLASSES))]).fallback is None
+
+
+def test_leaf_names_are_the_classes_and_then_the_fallback():
+    assert LabelSet(["b > y", "other", "a"]).leaf_names == ("a", "b > y", "other")
+    assert LabelSet(["b > y", "a"]).leaf_names == ("a", "b > y")

@@ -168,6 +168,16 @@ def test_several_fields():
     assert explain(classifier, None, {"text": ["red"], "title": [""]}).baseline == 0.5
 
 
+def test_all_fields_add_to_the_concepts(components):
+    one, index = components[0].classifier, components[0].concept_index
+    two = replace(one, tables={"text": one.tables["text"], "title": one.tables["text"]})
+    alone = explain(one, index, {"text": [TEXT]})
+    twice = explain(two, index, {"text": [TEXT], "title": [TEXT]})
+    assert dict(twice.concepts) == pytest.approx({t: 2 * s for t, s in alone.concepts}, rel=1e-4)
+    assert [word.field for word in twice.words[:2]] == ["text", "title"]
+    assert_adds_up(twice)
+
+
 def test_no_evidence(components):
     found = components[5].explain("the of")
     assert (found.prediction, found.score, found.words) == ("other", 0, [])

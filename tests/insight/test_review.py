@@ -1,13 +1,18 @@
 import json
 from itertools import product
 
+import numpy as np
 import pytest
 import srsly
 
 from spacy_dataless.errors import DatalessWarning
-from spacy_dataless.insight import sampling
+from spacy_dataless.features.analyzer import TermPolicy
+from spacy_dataless.features.vectorizer import Vocabulary
+from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.insight import keywords, meaning, sampling
 from spacy_dataless.insight.api import review_labels
 from spacy_dataless.io.label_files import read_label_file
+from spacy_dataless.models.table import Table
 
 
 def test_meaning_unknown_words_and_twins():
@@ -117,3 +122,21 @@ def test_no_secret_is_suggested_as_a_keyword(news, news_labels):
     suggested = " ".join(review_labels(news_labels, corpus).suggested["Sports"])
     assert [word for word in ("sk9f", "qwexmail", "hunterzwei") if word in suggested] == []
     assert "zorbleball" in suggested
+
+
+@pytest.mark.parametrize("terms_at_once", [7, 1000])
+def test_profiles_and_keywords_do_not_depend_on_how_a_table_is_cut(monkeypatch, terms_at_once):
+    monkeypatch.setattr(meaning, "_CELLS_AT_ONCE", 0)
+    monkeypatch.setattr(meaning, "_FEWEST_TERMS", terms_at_once)
+    monkeypatch.setattr(meaning, "RULE", meaning.ProfileRule(terms=5))
+    rows = np.random.default_rng(0).integers(-9, 9, (300, 4)).astype(np.float32)  # With ties.
+    rows[:, 1], rows[2:, 3] = -1, 0
+    vocabulary = Vocabulary(TermPolicy.for_language("en"), [f"w{n}" for n in range(300)])
+    table = Table(vocabulary, np.ones(300), rows, np.zeros(4), np.ones(300, bool))
+    ranks = np.argsort(-rows.T, kind="stable").argsort()
+    expected = unit_vectors(np.where((ranks < 5) & (rows.T > 0), rows.T, 0))
+    assert meaning.word_profiles(table, None).toarray() == pytest.approx(expected)
+    terms, classes = np.divmod(np.arange(1200)[::-7], 4)
+    rivals = [max(0, *np.delete(rows[t], c)) for t, c in zip(terms, classes, strict=True)]
+    own, rival = keywords._own_and_rival(table, terms, classes)
+    assert (own.tolist(), rival.tolist()) == (rows[terms, classes].tolist(), rivals)

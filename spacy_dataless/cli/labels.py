@@ -8,8 +8,8 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
+from spacy_dataless.cli.garbage import collector_spared
 from spacy_dataless.cli.terminal import command, tell
-from spacy_dataless.collector import existing_objects_frozen
 from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @command
-@existing_objects_frozen()
+@collector_spared()
 def labels(
     corpus: Annotated[
         str | None, typer.Argument(help="Texts to try the labels on: a file, a folder, or -.")

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
@@ -18,23 +17,12 @@ from spacy_dataless.index.concepts import ConceptIndex
 from spacy_dataless.insight.concept_shares import Concept, largest_concepts
 from spacy_dataless.insight.contrast import choose_contrasts
 from spacy_dataless.insight.rendering import excerpt, render
+from spacy_dataless.insight.word_list import Word, WordList
 from spacy_dataless.insight.word_shares import WordShares, word_shares
-from spacy_dataless.models.classifier import TEXT, Classifier, Fields, most_at_once
+from spacy_dataless.models.classifier import Classifier, Fields, most_at_once
 from spacy_dataless.models.table import Table
 
 _FAINTEST_MARK = 0.08
-
-
-class Word(NamedTuple):
-    text: str
-    start: int
-    end: int
-    share: float
-    field: str = TEXT
-
-
-# It is written as the dict would be, and takes a fraction of the time to make.
-_WordObject = msgspec.defstruct("_WordObject", Word._fields, gc=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +37,7 @@ class Explanation:
     label: str | None
     against: str | None
     score: float
-    _word_columns: tuple[list[Any], ...]  # A list for each of a Word's fields.
+    _words: WordList
     concepts: list[Concept]
     baseline: float  # The lead before any word is read.
     encoder: float | None
@@ -57,7 +45,7 @@ class Explanation:
     @cached_property
     def words(self) -> list[Word]:
         """Every occurrence, largest share first."""
-        return list(map(Word, *self._word_columns))
+        return list(self._words)
 
     def top_words(self, count: int = 10) -> list[tuple[str, float]]:
         """The words that speak most for `label`, each with the sum over its occurrences."""
@@ -84,13 +72,16 @@ class Explanation:
         yield text[done:], 0, 0
 
     def to_json(self) -> dict[str, Any]:
-        return msgspec.to_builtins(self.to_encodable())
+        return self._as_dict(self._words.to_json())
 
     def to_encodable(self) -> dict[str, Any]:
         """The same, for msgspec alone to write."""
+        return self._as_dict(self._words.to_encodable())
+
+    def _as_dict(self, words: object) -> dict[str, Any]:
         names = ("texts", "prediction", "label", "against", "score")
         return {name: getattr(self, name) for name in names} | {
-            "words": list(map(_WordObject, *self._word_columns)),
+            "words": words,
             "concepts": [{"title": title, "share": share} for title, share in self.concepts],
             "baseline": self.baseline,
             "encoder": self.encoder,
@@ -179,8 +170,8 @@ def _explain_some(
     rests = scores - baselines - shares.sum(axis=1)
     concepts = largest_concepts(index, shares, contrasts.topics)
     predictions = classifier.decision(raw, evidence).best_labels()
-    for row, words in enumerate(_word_columns(fields, parts)):
-        texts, prediction = {name: fields[name][row] for name in parts}, predictions[row]
+    for row, words in enumerate(_word_lists(fields, parts)):
+        texts, prediction = words.texts, predictions[row]
         if not evidence[row]:
             answers = prediction, label or prediction, against
             yield Explanation(texts, *answers, 0, words, [], 0, None)
@@ -206,11 +197,11 @@ def _divide(table: Table, texts: Sequence[str], directions: np.ndarray) -> _Fiel
     shares, lengths = table.shares(counts)
     has_evidence = row_sums(shares, table.is_evidence[shares.indices].astype(np.int32)) > 0
     leads = np.zeros(shares.nnz)
-    for row, (start, end) in enumerate(pairwise(shares.indptr.tolist())):
-        if has_evidence[row]:
-            (classes,) = directions[row].nonzero()
-            rows = table.rows(shares.indices[start:end], classes)
-            leads[start:end] = rows @ directions[row, classes]
+    terms, offsets = shares.indices.astype(np.intp), shares.indptr.tolist()
+    for row in np.flatnonzero(has_evidence).tolist():
+        span, direction = slice(*offsets[row : row + 2]), directions[row]
+        (classes,) = direction.nonzero()
+        leads[span] = table.rows(terms[span], classes).dot(direction[classes])
     shares.data = leads * (shares.data / lengths.repeat(np.diff(shares.indptr)))
     baselines = np.where(has_evidence, (directions * table.bias).sum(axis=1), 0)
     return _FieldPart(has_evidence, baselines, shares, word_shares(texts, mentions, shares))
@@ -226,7 +217,7 @@ def _side_by_side(fields: list[csr_array]) -> csr_array:
     return csr_array((joined.data, joined.indices % width, joined.indptr), wide[0].shape)
 
 
-def _word_columns(fields: Fields, parts: dict[str, _FieldPart]) -> Iterator[tuple[list[Any], ...]]:
+def _word_lists(fields: Fields, parts: dict[str, _FieldPart]) -> Iterator[WordList]:
     """For each document, the words of all its fields, largest share first."""
     found = [part.words for part in parts.values()]
     rows, starts, ends, shares = map(np.concatenate, zip(*found, strict=True))
@@ -235,10 +226,8 @@ def _word_columns(fields: Fields, parts: dict[str, _FieldPart]) -> Iterator[tupl
     kept = np.flatnonzero(has_evidence[numbers, rows])
     kept = kept[rows[kept].argsort(kind="stable")]
     bounds = rows[kept].searchsorted(np.arange(has_evidence.shape[1] + 1))
-    columns, keys = (starts, ends, shares, np.array([*parts], object)[numbers]), -shares[kept]
+    keys = -shares[kept]
     for row, span in enumerate(starmap(slice, pairwise(bounds.tolist()))):
         order = kept[span][keys[span].argsort(kind="stable")]
-        firsts, lasts, own_shares, names = [column[order].tolist() for column in columns]
         texts = {name: fields[name][row] for name in parts}
-        spelled = [texts[name][a:b] for name, a, b in zip(names, firsts, lasts, strict=True)]
-        yield spelled, firsts, lasts, own_shares, names
+        yield WordList(texts, starts[order], ends[order], shares[order], numbers[order])

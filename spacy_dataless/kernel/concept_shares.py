@@ -4,8 +4,7 @@ import numpy as np
 from numba import float32, uint64
 
 from spacy_dataless.kernel.compiling import compiled_on_use, helper
-from spacy_dataless.kernel.concepts import Stored, Sums, add_row, clear, keep_largest
-from spacy_dataless.kernel.instructions import prefetch
+from spacy_dataless.kernel.concepts import Stored, Sums, add_row, clear, keep_largest, prefetch_row
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # A sparse matrix's offsets, columns and values.
 
@@ -111,10 +110,7 @@ def divide_shares(
                 shares[place] = 0
             size = _choose_side(texts, text, sign, len(postings[3]), terms, shares)
             for place in range(size):
-                start = postings[0][terms[place]]
-                prefetch(postings[1], start)
-                prefetch(postings[2], start)
-            for place in range(size):
+                prefetch_row(postings, terms[min(place + 1, size - 1)])
                 add_row(postings, terms[place], _SCALE * shares[place] / shares[0], context)
             for at in range(favoured_count):
                 context[uint64(favoured[at])] *= 1 + topic_weight * favours[at]

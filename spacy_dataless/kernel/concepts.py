@@ -7,13 +7,14 @@ import numpy as np
 from numba import float32, int32, int64, uint64
 
 from spacy_dataless.kernel.compiling import compiled_on_use, helper
-from spacy_dataless.kernel.instructions import WINDOW, bytes_between, trailing_zeros
+from spacy_dataless.kernel.instructions import WINDOW, bytes_between, prefetch, trailing_zeros
 
 # The arrays of `Postings`, and then the weight of each step.
 Stored = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Sums = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 SAMPLE_STRIDE = 16
+_GAPS_A_CACHE_LINE = 32
 _LISTED_AT_ONCE = 5  # Few windows have more, so the branch after them is guessed right.
 
 
@@ -30,6 +31,14 @@ def add_row(postings: Stored, term: int, factor: float, sums: np.ndarray) -> Non
     for at in range(uint64(offsets[term]), uint64(offsets[term + 1])):
         concept += uint64(gaps[at])
         sums[concept] += scale * weight_of_step[steps[at]]
+
+
+@helper
+def prefetch_row(postings: Stored, term: int) -> None:
+    offsets, gaps, steps, _, _ = postings
+    for at in range(offsets[term], offsets[term + 1], _GAPS_A_CACHE_LINE):
+        prefetch(gaps, at)
+        prefetch(steps, at)
 
 
 @helper
@@ -112,5 +121,6 @@ def top_concepts(
     for text in range(len(top)):
         clear(scratch[0])
         for place in range(starts[text], starts[text + 1]):
+            prefetch_row(postings, terms[min(place + 1, len(terms) - 1)])
             add_row(postings, terms[place], values[place], scratch[0])
         sizes[text] = keep_largest(scratch, top[text])

@@ -17,6 +17,8 @@ from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.insight.concept_shares import trace
 from spacy_dataless.insight.explanation import explain, explain_batch
+from spacy_dataless.insight.word_list import WordList
+from spacy_dataless.io.values import to_json
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import Classifier, EncoderHead
 from spacy_dataless.models.decision import Decision, Mode
@@ -166,6 +168,16 @@ def test_several_fields():
     assert [(word.field, word.start) for word in found.words] == [("text", 0), ("title", 2)]
     assert found.parts() == pytest.approx({"words": 4, "baseline": 1})
     assert explain(classifier, None, {"text": ["red"], "title": [""]}).baseline == 0.5
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(text=st.text(min_size=1) | st.just('\0"\\\n\x7fé\ud800'), times=st.sampled_from([1, 150]))
+def test_words_are_written_as_their_dicts_would_be(text, times):
+    text, rng = text * times, np.random.default_rng(0)
+    starts, ends = np.sort(rng.integers(len(text) + 1, size=(2, 9)), axis=0)
+    shares = rng.normal(size=9) * 10.0 ** rng.integers(-20, 20, 9)
+    words = WordList({'a "field"': text}, starts, ends, shares, np.zeros(9, int))
+    assert to_json(words.to_encodable()) == to_json(words.to_json())
 
 
 def test_all_fields_add_to_the_concepts(components):

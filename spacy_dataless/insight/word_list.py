@@ -1,0 +1,63 @@
+"""An explanation's words, which stay in arrays until someone asks for them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from spacy_dataless.models.classifier import TEXT
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    share: float
+    field: str = TEXT
+
+
+@dataclass(frozen=True, eq=False)
+class WordList:
+    texts: dict[str, str]  # By field.
+    starts: np.ndarray
+    ends: np.ndarray
+    shares: np.ndarray
+    fields: np.ndarray  # By their places among the `texts`.
+
+    def __iter__(self) -> Iterator[Word]:
+        names, texts = list(self.texts), list(self.texts.values())
+        columns = (own.tolist() for own in (self.starts, self.ends, self.shares, self.fields))
+        for start, end, share, field in zip(*columns, strict=True):
+            yield Word(texts[field][start:end], start, end, share, names[field])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, WordList) and list(self) == list(other)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [
+            {"text": text, "start": start, "end": end, "share": share, "field": field}
+            for text, start, end, share, field in self  # Far quicker than `_asdict`.
+        ]
+
+    def to_encodable(self) -> msgspec.Raw | list[dict[str, Any]]:
+        """The same for msgspec to write: in the usual case, written already."""
+        if len(self.texts) == 1 and len(self.shares):
+            with suppress(UnicodeEncodeError):  # Half of a surrogate pair.
+                return self._written()
+        return self.to_json()
+
+    def _written(self) -> msgspec.Raw:
+        import spacy_dataless.kernel.word_json as kernel  # Only the command needs it.
+
+        ((field, text),) = self.texts.items()
+        ending = b',"field":%b}' % msgspec.json.encode(field)
+        parts = text.encode(), msgspec.json.encode(self.shares.tolist()), ending
+        spelled, shares, closing = [np.frombuffer(part, np.uint8) for part in parts]
+        room = len(self.shares) * (kernel.KEYS_AND_OFFSETS + len(ending) + 1) + len(shares)
+        room += kernel.LONGEST_SPELLING * int((self.ends - self.starts).sum())
+        json, offsets = np.empty(room, np.uint8), np.empty(len(text) + 1, np.int64)
+        size = kernel.write_words(spelled, self.starts, self.ends, shares, closing, offsets, json)
+        return msgspec.Raw(json[:size].data)

@@ -76,16 +76,16 @@ def minilm(folder: Path) -> None:
 
 def entailment(folder: Path) -> None:
     """It reads a text once for each label, so it gets a sample, and each text's beginning."""
-    rows = []
+    rows, peer = [], peers.entailment(data.SMALL_ENTAILMENT, "bfloat16")
     for name in (*EIGHT, *WORK):
         whole = data.topics(folder, name)
         size = np.clip(ENTAILED_PAIRS // len(whole.labels), 25, 200)
         sample = whole.take(np.random.default_rng(0).permutation(len(whole.texts))[:size])
         beginnings = [text[:ENTAILED_CHARACTERS] or "." for text in sample.texts]
-        scores = peers.bart("bfloat16")(beginnings, list(sample.labels.values()))
+        scores = peer(beginnings, list(sample.labels.values()))
         own = accuracy(labels_only(sample), sample)
         rows.append([size, 100 * np.mean(scores.argmax(axis=1) == sample.gold), own])
-        print_row(f"{name}: texts, bart-large-mnli, labels only", rows[-1], mean=False)
+        print_row(f"{name}: texts, entailment, labels only", rows[-1], mean=False)
     for title, part in (("the eight", rows[: len(EIGHT)]), ("work sets", rows[len(EIGHT) :])):
         print_row(title, list(np.mean(part, axis=0)), mean=False)
 

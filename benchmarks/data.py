@@ -17,6 +17,7 @@ WORK = (
     *("github_issues", "cfpb_complaints", "instacart_departments", "cuad_clauses", "job_titles"),
     "huffpost",
 )
+SMALL_ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -59,10 +59,10 @@ def minilm() -> Peer:
 
 
 @cache
-def bart(precision: str = "float32") -> Peer:
+def entailment(name: str, precision: str = "float32") -> Peer:
     from transformers import pipeline
 
-    model = pipeline("zero-shot-classification", model="facebook/bart-large-mnli", dtype=precision)
+    model = pipeline("zero-shot-classification", model=name, dtype=precision)
 
     def scores(texts: Sequence[str], labels: Sequence[str]) -> np.ndarray:
         results = [model(text, list(labels), batch_size=len(labels)) for text in texts]

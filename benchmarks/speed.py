@@ -22,7 +22,15 @@ from spacy.tokens import Doc
 
 import spacy_dataless
 from benchmarks import peers
-from benchmarks.data import EIGHT, WORK, read_rows, run_parts, title_labels, topics
+from benchmarks.data import (
+    EIGHT,
+    SMALL_ENTAILMENT,
+    WORK,
+    read_rows,
+    run_parts,
+    title_labels,
+    topics,
+)
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.pipeline.base import DOCS_AT_ONCE, TOKENS_AT_ONCE
@@ -276,7 +284,10 @@ def transformers(folder: Path) -> None:
     data = topics(folder, "agnews")
     ours = len(data.texts) / first_pass(data.texts, partial(pipeline, textcat(data.labels)))
     labels = list(data.labels.values())
-    for title, peer, count in (("MiniLM", peers.minilm(), 1000), ("bart", peers.bart(), 20)):
+    for title, peer, count in (
+        ("MiniLM", peers.minilm(), 1000),
+        (SMALL_ENTAILMENT, peers.entailment(SMALL_ENTAILMENT, "bfloat16"), 50),
+    ):
         peer(data.texts[:2], labels)
         rate = count / seconds(peer, data.texts[:count], labels)
         print(f"| predict_texts on agnews | {ours / rate:,.0f}x {title} ({rate:.1f} a second) |")

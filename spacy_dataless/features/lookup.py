@@ -63,7 +63,7 @@ class TermLookup:
         self.stemmed: list[str] = []  # When growing: the distinct words, in order of appearance.
         terms, grows = list(ids), spellings is not None
         keys = keys_of(terms)
-        places = [n for n, term in enumerate(terms) if term[:1] == HASH_MARK]
+        places = [n for n, term in enumerate(terms) if HASH_MARK in term and term[0] == HASH_MARK]
         keys[places] = [int(terms[place][1:], 16) for place in places]
         self._terms = exact_table(keys, np.arange(len(terms)))
         irregular = keys_of([*policy.irregular_words, *policy.foreign_words])

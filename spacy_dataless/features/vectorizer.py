@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -97,7 +97,11 @@ class Vocabulary:
         """A new vocabulary, with these terms after this one's."""
         options: dict[str, Any] = {"forms": self.forms, "slips": self.slips}
         options["boilerplate"] = self.boilerplate
-        return Vocabulary(policy or self.policy, [*self.ids, *terms], **options | changes)
+        longer = Vocabulary(policy or self.policy, **options | changes)
+        # Copying a dict is many times quicker than filling one.
+        longer.ids = self.ids | dict(zip(terms, count(len(self.ids)), strict=False))
+        longer.core = changes.get("core", len(longer.ids))
+        return longer
 
     @cached_property
     def lookup(self) -> TermLookup:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import boolean, float32, float64, int32, int64, uint32, uint64
 
 from spacy_dataless.kernel.compiling import compiled, filled, given
-from spacy_dataless.kernel.scores import _sum_rows
+from spacy_dataless.kernel.scores import sum_scaled_rows
 
 _SPARSE = given(int32), given(int32), given(float32)  # A matrix's offsets, columns and values.
 
@@ -29,7 +29,9 @@ def score_documents(
     `sums` has room for a row, and for LANES more.
     """
     for document in range(len(scores)):
-        _sum_rows(rows, ids, values, int64(offsets[document]), int64(offsets[document + 1]), sums)
+        sum_scaled_rows(
+            rows, ids, values, int64(offsets[document]), int64(offsets[document + 1]), sums
+        )
         for column in range(len(bias)):
             scores[document, column] = sums[column] + bias[column] if evidence[document] else 0
 

@@ -36,7 +36,7 @@ def _damped(count: float) -> float:
 
 
 @helper
-def _sum_rows(
+def sum_scaled_rows(
     rows: np.ndarray, ids: np.ndarray, values: np.ndarray, begin: int, end: int, sums: np.ndarray
 ) -> None:
     """`sums` has room for whole lanes, and gets numbers that mean nothing beyond a row's width."""
@@ -97,11 +97,11 @@ def sum_rows(
             squares += values[at] * values[at]
             has_evidence |= is_evidence[uint32(ids[at])]
         if sketch.size:
-            _sum_rows(sketch, ids, values, begin, end, sums)
+            sum_scaled_rows(sketch, ids, values, begin, end, sums)
             squares *= SPREAD_FLOOR
             for column in range(sketch.shape[1]):
                 squares += sums[column] * sums[column]
-        _sum_rows(rows, ids, values, begin, end, sums)
+        sum_scaled_rows(rows, ids, values, begin, end, sums)
         scale = 1 / math.sqrt(squares) if squares > 0 else 1.0
         evidence[text] = has_evidence
         for column in range(len(bias)):

@@ -84,7 +84,7 @@ def _guard_and_calibrate(
         for place, values in enumerate(arrays):
             values *= 1 - part
             if name in own and spread:
-                values += part * model.std() / spread * own[name][place]
+                values += np.float32(part * model.std() / spread) * own[name][place]
     if not mode.exclusive_classes:
         return drifted
     model = compared(corpus.sample_scores(fields))

@@ -73,7 +73,9 @@ def trust_in_names(
         return 1.0
     # By likelihood, so that the least certain texts, which users correct first, say little.
     gold = gold[on_topic]
-    given = (gold * softmax(scores[on_topic])).sum(axis=1) / gold.sum(axis=1)
-    evidence = np.log1p(TEST.skill * (given * gold.shape[1] - 1)).sum()
+    # A class's score is set against its mean, since examples may all be of one that scores low.
+    chances = softmax(scores[on_topic])
+    ratios = (gold * (chances / chances.mean(axis=0).clip(min=1e-9))).sum(axis=1) / gold.sum(axis=1)
+    evidence = np.log1p(TEST.skill * (ratios - 1)).sum()
     prior = TEST.prior_for_given_names if names_given else TEST.prior_for_found_names
     return float(sigmoid(TEST.steepness * (prior + evidence)))

@@ -1,6 +1,7 @@
 """Accuracy with answers, as means over the work sets.
 
-python -m benchmarks.answers DATA_FOLDER [examples] [oracle] [tfidf] [chosen] [wrong] [refitting]
+python -m benchmarks.answers DATA_FOLDER [examples] [oracle] [tfidf] [chosen] [one_class] [wrong]
+    [refitting]
 
 The first two thirds of a set are the corpus, and the last third is the test. Answers are the gold
 labels of corpus texts.
@@ -114,6 +115,19 @@ def chosen(folder: Path) -> None:
             gains(folder, f"{count} {title}", lambda c, m, f=choose, n=count: pairs(c, f(c, m)[:n]))
 
 
+def one_class(folder: Path) -> None:
+    """Each of a set's four largest classes in turn, since a weak one can mislead the most."""
+    before = without_answers(folder)
+    for count in (30, 100):
+        worst = []
+        for name, corpus, test in splits(folder):
+            largest = np.argsort(-np.bincount(corpus.gold), kind="stable")[:4]
+            given = [pairs(corpus, np.flatnonzero(corpus.gold == each)[:count]) for each in largest]
+            scores = [accuracy(taught(corpus, examples=own), test) for own in given]
+            worst.append(min(scores) - before[name][0])
+        print_row(f"{count} of one class, the worst gain", worst)
+
+
 def wrong(folder: Path) -> None:
     def answers(corpus: Topics, _: np.ndarray) -> list:
         rng, gold, classes = np.random.default_rng(0), corpus.gold[:300].copy(), len(corpus.labels)
@@ -147,4 +161,4 @@ def refitting(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    run_parts(examples, oracle, tfidf, chosen, wrong, refitting)
+    run_parts(examples, oracle, tfidf, chosen, one_class, wrong, refitting)

@@ -24,6 +24,7 @@ class AccuracyModel:
 
 MODEL = AccuracyModel()
 _CANDIDATES = np.geomspace(0.05, 5, 40)
+_FITTING_STEPS = 60
 
 
 def temperature(model: np.ndarray, teacher: np.ndarray, agreement: float | None) -> float:
@@ -43,3 +44,11 @@ def temperature_for(model: np.ndarray, accuracy: float) -> float:
     """The factor at which the model's mean confidence is that accuracy."""
     confidences = [softmax(model * candidate).max(axis=1).mean() for candidate in _CANDIDATES]
     return float(np.interp(accuracy, confidences, _CANDIDATES))
+
+
+def offsets_for(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """What to add to each class's logits so that its mean probability is its share."""
+    offsets = -logits.mean(axis=0)
+    for _ in range(_FITTING_STEPS):
+        offsets += np.log(shares / (softmax(logits + offsets).mean(axis=0) + 1e-12))
+    return offsets

@@ -39,6 +39,12 @@ class CorrectionRule:
     rounds: int = 2
     bayes_part: float = 0.25
     discriminant_part: float = 0.3
+    # Few answers, or answers that were chosen by their label, move a good model by chance as well.
+    half_kept_answers: float = 20.0
+    unfair_loss: float = 0.5
+    # But enough of the change is kept, and a little more, for this share of them to stand.
+    upheld_answers: float = 0.8
+    clearance: float = 0.05
     # What those rounds, and the held-out fifth of the answers, add to the validated accuracy.
     accuracy_gain: float = 0.04
     # New texts score less sure than those that the rounds fitted, and more so with many classes.
@@ -119,9 +125,9 @@ class Corrector:
         )
         model = _combined((found.temperature, model))
         if self._exclusive and not quickly:
-            model = self._spread_through_corpus(model, answers, found.reliabilities)
-            if self._extra and not targets[:, -1].any():  # No answer shows what has no label.
-                model = _shifted(model, (1 - fair) * self._rejecting_as_before(model))
+            scores = corpus.scores(model, self._sample)
+            model = self._spread_through_corpus(model, scores, answers, found.reliabilities)
+            model = self._as_sure_as(self._moderated(model, examples, targets, fair), scores)
             if self._shares is not None:
                 scores = corpus.scores(model, self._sample)
                 model = _shifted(model, KnownShares(self._shares).bias(scores, None, 1.0))
@@ -144,15 +150,6 @@ class Corrector:
             directions = random.standard_normal((len(block.mean), _DIRECTIONS), np.float32)
             parts.append(block.of(shard) @ directions - block.mean @ directions)
         return np.hstack(parts)
-
-    def _rejecting_as_before(self, model: FieldRows) -> np.ndarray:
-        """Offsets by which "none of these" keeps its share, which sharper classes would take."""
-        offsets = np.zeros(self.class_count)
-        scores = (self._corpus.scores(each, self._sample) for each in (self.base, model))
-        before, after = (own[:, :-1].max(axis=1) - own[:, -1] for own in scores)
-        if 0 < (share := np.mean(before < 0)) < 1:
-            offsets[-1] = np.quantile(after, share)
-        return offsets
 
     def _blocks_of(self, name: str) -> Iterator[_Block]:
         learners = (each.learner for each in self._task.learners)
@@ -202,11 +199,10 @@ class Corrector:
         return {name: (rows[name], bias[name]) for name in self.base}
 
     def _spread_through_corpus(
-        self, corrected: FieldRows, answers: Answers, reliabilities: np.ndarray
+        self, corrected: FieldRows, scores: np.ndarray, answers: Answers, reliabilities: np.ndarray
     ) -> FieldRows:
-        """Self-training from the corrected model, whose mean scores and confidence stay."""
+        """Self-training from the corrected model, whose mean `scores` on the sample stay."""
         corpus, model = self._corpus, corrected
-        scores = corpus.scores(corrected, self._sample)
         parts = {WordBayes: RULE.bayes_part, Discriminant: RULE.discriminant_part}
         weights = TEACHING.example_weight * reliabilities[:, None] * answers.targets
         rows, classes = np.nonzero(weights > _FAINTEST_TARGET)
@@ -232,9 +228,32 @@ class Corrector:
                 if each_alone:
                     terms.append((part, self._standardised(_combined(*each_alone), 1)))
             model = _shifted(self._standardised(_combined(*terms), spread), scores.mean(axis=0))
+        return model
+
+    def _moderated(
+        self, model: FieldRows, examples: Shard, targets: np.ndarray, fair: float
+    ) -> FieldRows:
+        """Part of the way back to the model without answers, but not so far as to undo them."""
+        scores, pair = self._corpus.scores, (self.base, model)
+        before, after = (self._spread(scores(each, self._sample)) for each in pair)
+        if min(before, after) < 1e-6:
+            return model
+        # Names that the answers belie leave nothing to go back to.
+        scale, given = self._task.trust_in_names * after / before, targets.argmax(axis=1)[:, None]
+        old, new = (scores(each, examples) for each in pair)
+        behind = scale * (old - np.take_along_axis(old, given, 1)).clip(min=0)
+        ahead = np.take_along_axis(new, given, 1) - new
+        needed = (behind / (behind + np.abs(ahead) + 1e-9)).max(axis=1) * (ahead.min(axis=1) == 0)
+        least = min(np.quantile(needed, RULE.upheld_answers, method="higher") + RULE.clearance, 1)
+        kept = len(targets) / (len(targets) + RULE.half_kept_answers)
+        kept = max(least, kept * (1 - (1 - fair) * RULE.unfair_loss))
+        return _combined((kept, model), ((1 - kept) * scale, self.base))
+
+    def _as_sure_as(self, model: FieldRows, scores: np.ndarray) -> FieldRows:
+        """`scores` are the corrected model's on the sample, which cross-validation has scaled."""
         confidence = self.link.probabilities(scores).max(axis=1).mean()
         confidence += min(RULE.accuracy_gain, (1 - confidence) / 4)
-        factor = temperature_for(corpus.scores(model, self._sample), confidence)
+        factor = temperature_for(self._corpus.scores(model, self._sample), confidence)
         return _combined((factor * (1 + RULE.sharpening * np.log(self.class_count)), model))
 
     def _pseudo_labels(self, model: FieldRows, answers: Answers) -> csr_array:

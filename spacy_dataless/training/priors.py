@@ -15,7 +15,8 @@ from scipy.special import chdtr
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.decision import Mode, softmax
+from spacy_dataless.models.decision import Mode
+from spacy_dataless.training.calibration import offsets_for
 from spacy_dataless.training.dataset import Dataset
 
 
@@ -41,7 +42,6 @@ class SizeRule:
 
 
 SIZES = SizeRule()
-_FITTING_STEPS = 60
 
 
 class Prior(Protocol):
@@ -102,10 +102,7 @@ class KnownShares:
         self._shares = shares.clip(min=1e-6)
 
     def bias(self, logits: np.ndarray, sizes: np.ndarray | None, progress: float) -> np.ndarray:
-        bias = -logits.mean(axis=0)
-        for _ in range(_FITTING_STEPS):
-            bias += np.log(self._shares / (softmax(logits + bias).mean(axis=0) + 1e-12))
-        return bias
+        return offsets_for(logits, self._shares)
 
 
 class ExampleShares:

@@ -21,8 +21,10 @@ class SelectionTest:
     low_margins: float = 3.0
     # The part of the shift in mean scores that the model predicts, which really shows.
     visible_shift: float = 0.5
+    # The most that a missing shift adds to the log odds, since the model may be blind to a class.
+    unseen_shift: float = 8.0
     # By how many standard errors the texts may be more alike than random ones; the cost of more.
-    alike_errors: float = 2.0
+    alike_errors: float = 1.0
     alike_cost: float = 2.0
 
 
@@ -50,7 +52,6 @@ def chance_of_fair_shares(
     # And their texts would resemble each other: a maximum mean discrepancy.
     pairs = gram - np.diag(gram.diagonal())
     alike = pairs.sum() / (np.sqrt(2 * np.square(pairs).sum()) + 1e-9)
-    evidence = (
-        seen * predicted - predicted**2 / 2 + TEST.alike_cost * max(0, alike - TEST.alike_errors)
-    )
+    evidence = max(seen * predicted - predicted**2 / 2, -TEST.unseen_shift)
+    evidence += TEST.alike_cost * max(0, alike - TEST.alike_errors)
     return float(expit(np.interp(shares.max(), TEST.commonest_share, TEST.log_odds) - evidence))

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.decision import sigmoid, softmax
+from spacy_dataless.training.calibration import offsets_for
 from spacy_dataless.training.documents import Labelled
 
 _TERMS_AT_ONCE = 8192
@@ -73,9 +74,11 @@ def trust_in_names(
         return 1.0
     # By likelihood, so that the least certain texts, which users correct first, say little.
     gold = gold[on_topic]
-    # A class's score is set against its mean, since examples may all be of one that scores low.
-    chances = softmax(scores[on_topic])
-    ratios = (gold * (chances / chances.mean(axis=0).clip(min=1e-9))).sum(axis=1) / gold.sum(axis=1)
+    # The classes' shares are fitted, since the examples may all be of one that scores low.
+    gold = gold[:, (present := np.unique(gold.indices))].toarray()
+    gold /= gold.sum(axis=1, keepdims=True)
+    shares, logits = gold.mean(axis=0), scores[on_topic][:, present]
+    ratios = (gold * softmax(logits + offsets_for(logits, shares)) / shares).sum(axis=1)
     evidence = np.log1p(TEST.skill * (ratios - 1)).sum()
     prior = TEST.prior_for_given_names if names_given else TEST.prior_for_found_names
     return float(sigmoid(TEST.steepness * (prior + evidence)))

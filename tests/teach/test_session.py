@@ -261,6 +261,7 @@ def test_wrong_answers_are_doubted_first_but_never_an_audits(start):
     teaching = start(truth=truth).fit()
     asked = teaching.answer(60)
     parcels = [question for question in asked if truth[question["text"]] == "delivery"]
+    parcels = [own for own in parcels if "log in" not in own["text"]]  # That would be no mistake.
     wrong = [next(own for own in parcels if own["audit"] == audit) for audit in (False, True)]
     for question in wrong:
         teaching.session.answer(id_of(question), ("account",), correcting=True)

@@ -108,6 +108,14 @@ def test_examples_of_one_class_are_told_from_a_corpus_of_one_class():
     assert chance_of_fair_shares(chances, chances[:200], targets, unrelated) > 0.5
 
 
+def test_alike_examples_were_chosen_by_label_though_the_model_is_blind_to_it():
+    chances = softmax(2 * np.random.default_rng(0).normal(size=(2000, 10)))
+    given = chances, chances[:100], np.eye(10)[[0] * 100]
+    assert chance_of_fair_shares(*given, np.eye(100)) > 0.9
+    groups = np.arange(100) // 5  # Pairs within them are alike, by 14 standard errors.
+    assert chance_of_fair_shares(*given, np.float64(groups == groups[:, None])) < 0.01
+
+
 def test_soft_scores_are_used_as_they_are():
     labels, names = LabelSet(["a", "b"]), ("a", "b", "(none)")
     examples = [Labelled(("x",), ("a",), "", {"A": 0.6, "b": 0.1}), Labelled(("y",), ("b",), "")]
@@ -126,6 +134,15 @@ def test_a_few_answers_correct_a_whole_group_and_stay_explained(tmp_path):
     assert sum(explanation.parts().values()) == pytest.approx(
         np.log(cats["baking"] / cats[explanation.against]), abs=1e-4
     )
+
+
+def test_three_corrections_stand():
+    before = fit().get_pipe("dataless_nb").classifier.predict({"text": list(CORPUS)}).best_labels()
+    wrong = [pair for pair, label in zip(CORPUS.items(), before, strict=True) if label != pair[1]]
+    nlp = fit(examples=wrong[:3])
+    assert [(text, nlp(text)._.dataless["dataless_nb"]["label"]) for text, _ in wrong[:3]] == wrong[
+        :3
+    ]
 
 
 def test_answers_of_one_class_do_not_swallow_the_others():

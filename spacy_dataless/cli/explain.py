@@ -9,13 +9,11 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.garbage import collector_spared
 from spacy_dataless.cli.terminal import command
 from spacy_dataless.errors import DatalessError
 
 
 @command
-@collector_spared()
 def explain(
     input: Annotated[
         str | None, typer.Argument(help="Texts: a file, a folder, or - for standard input.")

@@ -8,7 +8,6 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.garbage import collector_spared
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
 
 @command
-@collector_spared()
 def labels(
     corpus: Annotated[
         str | None, typer.Argument(help="Texts to try the labels on: a file, a folder, or -.")

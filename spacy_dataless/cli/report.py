@@ -7,13 +7,11 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.garbage import collector_spared
 from spacy_dataless.cli.terminal import command, tell
 from spacy_dataless.errors import DatalessError
 
 
 @command
-@collector_spared()
 def report(
     corpus: options.Texts,
     output: Annotated[Path, typer.Option(help="The .html file to write.")],

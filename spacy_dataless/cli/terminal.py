@@ -1,6 +1,8 @@
 """What every command does with messages, mistakes and interruptions."""
 
+import atexit
 import functools
+import gc
 import logging
 import os
 import signal
@@ -14,6 +16,7 @@ from typing import Any, ParamSpec
 import typer
 
 from spacy_dataless.cli.options import with_option_groups
+from spacy_dataless.collector import existing_objects_frozen
 from spacy_dataless.errors import DatalessError
 
 Arguments = ParamSpec("Arguments")
@@ -76,8 +79,10 @@ def command(run: Callable[Arguments, None]) -> Callable[..., None]:
         from spacy_dataless.index.encoder import on_any_device
         from spacy_dataless.progress import showing_progress
 
+        atexit.register(gc.freeze)  # Python's last collections would take half a second.
         try:
             with (
+                existing_objects_frozen(),
                 _signals_as_interrupts(),
                 _read.listening(),
                 showing_progress(),

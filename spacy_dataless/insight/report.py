@@ -18,10 +18,9 @@ from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
 from spacy_dataless.insight.survey import Kept, Survey
 from spacy_dataless.io.batch import Row
-from spacy_dataless.io.csv_output import format_table
+from spacy_dataless.io.csv_output import format_rows
 from spacy_dataless.io.output import write_rows
 from spacy_dataless.io.streams import ending
-from spacy_dataless.io.values import to_cell
 from spacy_dataless.models.membership import membership
 from spacy_dataless.training.record import cautions
 
@@ -77,9 +76,7 @@ class Report:
         return "".join(self._parts())
 
     def _parts(self) -> Iterator[str]:
-        rows = self.uncertain_rows()
-        names = dict.fromkeys(name for row in rows for name in row)
-        columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
+        table = format_rows(self.uncertain_rows(), ",")
         return render(
             "report.html",
             title=self._title,
@@ -90,7 +87,7 @@ class Report:
             record=self._record,
             cautions=list(cautions(self._record or {})),
             charts=round_charts(self._record["rounds"] if self._record else []),
-            download=base64.b64encode(codecs.BOM_UTF8 + format_table(columns, ",")).decode(),
+            download=base64.b64encode(codecs.BOM_UTF8 + table).decode(),
         )
 
 

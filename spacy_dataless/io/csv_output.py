@@ -16,7 +16,7 @@ from spacy_dataless.io.results import (
     cats_objects,
     replaced_fields,
 )
-from spacy_dataless.io.values import escape_formulas, to_json
+from spacy_dataless.io.values import escape_formulas, to_cell, to_json
 from spacy_dataless.models.decision import Predictions
 
 
@@ -42,6 +42,13 @@ def format_table(columns: Mapping[str, Sequence[str]], separator: str) -> bytes:
     if len(quoted) == 1:  # An empty line would be no row at all.
         quoted = [[cell or '""' for cell in quoted[0]]]
     return _lines(quoted, separator)
+
+
+def format_rows(rows: Sequence[Mapping[str, object]], separator: str) -> bytes:
+    """A whole file, with a column for each field that any row has."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
+    return format_table(columns, separator)
 
 
 @contextmanager

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
-from spacy_dataless.io.csv_output import csv_parts, format_csv, format_table
+from spacy_dataless.io.csv_output import csv_parts, format_csv, format_rows
 from spacy_dataless.io.earlier_output import is_classified_copy
 from spacy_dataless.io.results import ADDED_FIELDS, Ids, format_json_lines, optional_fields
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
-from spacy_dataless.io.values import as_scores, to_cell, to_json
+from spacy_dataless.io.values import as_scores, to_json
 from spacy_dataless.models.decision import Predictions
 from spacy_dataless.storage.atomic import refuse_folder
 from spacy_dataless.storage.outputs import check_file
@@ -116,10 +116,7 @@ def write_rows(path: str | Path, rows: Iterable[Row], force: bool = False) -> No
     if kind not in _SEPARATORS:
         write_json_lines(path, rows, force)
         return
-    rows = list(rows)
-    names = dict.fromkeys(name for row in rows for name in row)
-    columns = {name: [to_cell(row.get(name)) for row in rows] for name in names}
-    table = format_table(columns, _SEPARATORS[kind])
+    table = format_rows(list(rows), _SEPARATORS[kind])
     with create(path, force) as stream:
         # Exports are for spreadsheets, and Excel needs the mark to recognise UTF-8.
         stream.write(table if table.isascii() else codecs.BOM_UTF8 + table)

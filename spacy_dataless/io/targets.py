@@ -36,7 +36,7 @@ class Classes:
                 key if isinstance(key, str) else label_name(key): labels[key] for key in labels
             }
         self.labels, self._set = labels, LabelSet(labels, fallback)
-        classes = {*self._set.class_names, self._set.fallback}
+        classes = set(self._set.leaf_names)
         self._values = {name: keys.get(name, name) for name in self._set.names if name in classes}
         if exclusive and len(self._values) < 2:
             raise DatalessError(

@@ -39,9 +39,9 @@ class CorrectionRule:
     rounds: int = 2
     bayes_part: float = 0.25
     discriminant_part: float = 0.3
-    # Few answers, or answers that were chosen by their label, move a good model by chance as well.
+    # Few answers, or answers that were chosen for one class, move a good model by chance as well.
     half_kept_answers: float = 20.0
-    unfair_loss: float = 0.5
+    one_class_loss: float = 0.5
     # But enough of the change is kept, and a little more, for this share of them to stand.
     upheld_answers: float = 0.8
     clearance: float = 0.05
@@ -128,6 +128,8 @@ class Corrector:
             scores = corpus.scores(model, self._sample)
             model = self._spread_through_corpus(model, scores, answers, found.reliabilities)
             model = self._as_sure_as(self._moderated(model, examples, targets, fair), scores)
+            if self._extra and not targets[:, -1].any():  # No answer shows what has no label.
+                model = _shifted(model, (1 - fair) * self._rejecting_as_before(model))
             if self._shares is not None:
                 scores = corpus.scores(model, self._sample)
                 model = _shifted(model, KnownShares(self._shares).bias(scores, None, 1.0))
@@ -150,6 +152,15 @@ class Corrector:
             directions = random.standard_normal((len(block.mean), _DIRECTIONS), np.float32)
             parts.append(block.of(shard) @ directions - block.mean @ directions)
         return np.hstack(parts)
+
+    def _rejecting_as_before(self, model: FieldRows) -> np.ndarray:
+        """Offsets by which "none of these" keeps its share, which sharper classes would take."""
+        offsets = np.zeros(self.class_count)
+        scores = (self._corpus.scores(each, self._sample) for each in (self.base, model))
+        before, after = (own[:, :-1].max(axis=1) - own[:, -1] for own in scores)
+        if 0 < (share := np.mean(before < 0)) < 1:
+            offsets[-1] = np.quantile(after, share)
+        return offsets
 
     def _blocks_of(self, name: str) -> Iterator[_Block]:
         learners = (each.learner for each in self._task.learners)
@@ -246,7 +257,8 @@ class Corrector:
         needed = (behind / (behind + np.abs(ahead) + 1e-9)).max(axis=1) * (ahead.min(axis=1) == 0)
         least = min(np.quantile(needed, RULE.upheld_answers, method="higher") + RULE.clearance, 1)
         kept = len(targets) / (len(targets) + RULE.half_kept_answers)
-        kept = max(least, kept * (1 - (1 - fair) * RULE.unfair_loss))
+        kept *= 1 - (1 - fair) * RULE.one_class_loss * targets.mean(axis=0).max()
+        kept = max(least, kept)
         return _combined((kept, model), ((1 - kept) * scale, self.base))
 
     def _as_sure_as(self, model: FieldRows, scores: np.ndarray) -> FieldRows:

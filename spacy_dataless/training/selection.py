@@ -14,17 +14,17 @@ from spacy_dataless.models.decision import lead
 
 @dataclass(frozen=True)
 class SelectionTest:
-    # The log odds that labels played no part, by the share of the examples' commonest class.
+    # Each pair below is for these two shares of the examples' commonest class.
     commonest_share: tuple[float, float] = (0.8, 0.9)
-    log_odds: tuple[float, float] = (6.0, -5.0)
+    log_odds: tuple[float, float] = (6.0, -5.0)  # That labels played no part.
     # Examples whose margins are this many standard errors low were chosen as the least certain.
     low_margins: float = 3.0
     # The part of the shift in mean scores that the model predicts, which really shows.
     visible_shift: float = 0.5
     # The most that a missing shift adds to the log odds, since the model may be blind to a class.
-    unseen_shift: float = 8.0
+    unseen_shift: tuple[float, float] = (1000.0, 8.0)
     # By how many standard errors the texts may be more alike than random ones; the cost of more.
-    alike_errors: float = 1.0
+    alike_errors: tuple[float, float] = (2.0, 1.0)
     alike_cost: float = 2.0
 
 
@@ -52,6 +52,9 @@ def chance_of_fair_shares(
     # And their texts would resemble each other: a maximum mean discrepancy.
     pairs = gram - np.diag(gram.diagonal())
     alike = pairs.sum() / (np.sqrt(2 * np.square(pairs).sum()) + 1e-9)
-    evidence = max(seen * predicted - predicted**2 / 2, -TEST.unseen_shift)
-    evidence += TEST.alike_cost * max(0, alike - TEST.alike_errors)
-    return float(expit(np.interp(shares.max(), TEST.commonest_share, TEST.log_odds) - evidence))
+    log_odds, unseen_shift, alike_errors = (
+        np.interp(shares.max(), TEST.commonest_share, ends)
+        for ends in (TEST.log_odds, TEST.unseen_shift, TEST.alike_errors)
+    )
+    evidence = max(seen * predicted - predicted**2 / 2, -unseen_shift)
+    return float(expit(log_odds - evidence - TEST.alike_cost * max(0, alike - alike_errors)))

@@ -116,6 +116,13 @@ def test_alike_examples_were_chosen_by_label_though_the_model_is_blind_to_it():
     assert chance_of_fair_shares(*given, np.float64(groups == groups[:, None])) < 0.01
 
 
+def test_alike_examples_of_many_classes_still_teach_the_shares():
+    chances = softmax(2 * np.random.default_rng(0).normal(size=(2000, 10)))
+    groups, targets = np.arange(400) // 2, np.eye(10)[np.arange(400) % 3]  # As from one file.
+    alike = np.float64(groups == groups[:, None])
+    assert chance_of_fair_shares(chances, chances[:400], targets, alike) > 0.9
+
+
 def test_soft_scores_are_used_as_they_are():
     labels, names = LabelSet(["a", "b"]), ("a", "b", "(none)")
     examples = [Labelled(("x",), ("a",), "", {"A": 0.6, "b": 0.1}), Labelled(("y",), ("b",), "")]

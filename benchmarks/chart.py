@@ -28,7 +28,7 @@ def against_speed(axes: Axes) -> None:
         )
         axes.scatter(*point, s=60, color=colour)
         axes.annotate(name, point, (0, 8), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlim=(0.05, 2e7), ylim=(40, 71), xlabel="news texts a second")
+    axes.set(xscale="log", xlim=(0.3, 2e7), ylim=(40, 71), xlabel="news texts a second")
     axes.set(ylabel="accuracy, topic and work sets (%)", title="Without answers")
 
 

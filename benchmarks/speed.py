@@ -31,6 +31,7 @@ from benchmarks.data import (
     title_labels,
     topics,
 )
+from spacy_dataless.features import docs
 from spacy_dataless.grouping import grouped
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.pipeline.base import DOCS_AT_ONCE, TOKENS_AT_ONCE
@@ -82,6 +83,7 @@ class Reading:
 def pipeline(*components: tuple[str, dict], lang: str = "en") -> Language:
     """Ready for work, with nothing in the tokenizer's cache or its own."""
     gc.collect()  # Or it would share an earlier pipeline's index, and that one's warm cache.
+    docs._spellings.clear()
     nlp = spacy.blank(lang)
     for factory, config in components:
         nlp.add_pipe(factory, config=config)

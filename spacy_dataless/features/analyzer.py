@@ -64,6 +64,7 @@ class TermPolicy:
             stop_words=frozenset(fold(word, lang) for word in stop_words),
             acronyms=languages.ACRONYMS.get(lang, frozenset()),
             segmenter=languages.choose_segmenter(lang, segmenter),
+            skips_markup=True,
         )
 
     def with_context(self) -> "TermPolicy":
@@ -115,10 +116,13 @@ class TermPolicy:
     def unbridged(self) -> "TermPolicy":
         return self if self.bridges is None else replace(self, bridges=None)
 
-    def find_words(self, text: np.ndarray) -> Words:
+    @cached_property
+    def _options(self) -> int:
         options = SKIPS_ADDRESSES * self.skips_addresses | READS_SIGNS * self.reads_signs
-        options |= SKIPS_MARKUP * self.skips_markup
-        words = find_words(text, self.lang, self.segmenter, options)
+        return options | SKIPS_MARKUP * self.skips_markup
+
+    def find_words(self, text: np.ndarray) -> Words:
+        words = find_words(text, self.lang, self.segmenter, self._options)
         return words if self.bridges is None else self.bridges.read(words)
 
     @property

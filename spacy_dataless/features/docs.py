@@ -9,7 +9,7 @@ from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
 
 from spacy_dataless.features.words import encoded
-from spacy_dataless.kernel.hashing import empty_table
+from spacy_dataless.kernel.hashing import PADDED, PADDING, empty_table
 
 _ATTRIBUTES = [ORTH, SPACY]
 _FEWEST_TOKENS = 40  # Below this, the arrays cost more than they save.
@@ -23,7 +23,7 @@ class _Spellings(threading.local):
 
     def clear(self) -> None:
         self.table, self.count = empty_table(_MOST_TOKENS), 0
-        self.starts, self.pool = np.zeros(_MOST_TOKENS + 1, np.int64), bytearray()
+        self.starts, self.pool = np.zeros(_MOST_TOKENS + 1, np.int64), bytearray(PADDING)
         self.text = np.empty(0, np.uint8)
 
     def spell(self, docs: Sequence[Doc], lengths: list[int]) -> np.ndarray:
@@ -40,8 +40,9 @@ class _Spellings(threading.local):
         added = number_tokens(tokens, self.table, known, numbers, new)
         strings: Any = docs[0].vocab.strings
         spelled = list(map(str.encode, map(strings.__getitem__, new[:added].tolist())))
-        self.starts[known : known + added + 1] = np.cumsum([len(self.pool), *map(len, spelled)])
-        self.pool += b"".join(spelled)
+        sizes = np.fromiter(map(len, spelled), np.int64, added)
+        self.starts[known + 1 : known + added + 1] = self.starts[known] + sizes.cumsum()
+        self.pool[-PADDED:] = b"".join([*spelled, PADDING])
         self.count = known + added
         given = tokens, numbers, np.array(lengths), self.starts, np.frombuffer(self.pool, np.uint8)
         while (size := spell_tokens(*given, self.text)) > len(self.text):

@@ -20,7 +20,7 @@ from spacy_dataless.kernel.hashing import (
     put_all,
     values_of,
 )
-from spacy_dataless.kernel.terms import ASK, FOREIGN_WORD, OWN_WORD, TERM_SHIFT
+from spacy_dataless.kernel.terms import FOREIGN_WORD, OWN_WORD, TERM_SHIFT
 from spacy_dataless.kernel.words import SIGNS
 from spacy_dataless.storage.bundle import Bundle
 
@@ -70,16 +70,16 @@ class TermLookup:
         self._forms = empty_table(_CACHED_FORMS)
         self._forms.fill(0)  # Takes the memory now, and not word by word.
         # The commonest words come first, and so get the slots that are looked at first.
+        common = sorted(policy.irregular_words.union(SIGNS))
+        common += [*map(str.title, common), *map(str.upper, common), *policy.foreign_words]
+        common_keys = keys_of(common)
         if not grows:  # Every text has stop words, so they are worth knowing from the start.
-            common = sorted(policy.irregular_words.union(SIGNS))
-            common += [*map(str.title, common), *map(str.upper, common), *policy.foreign_words]
-            known = keys_of(common), self._codes(common, np.zeros(0))
-            self._remember(*known)
+            self._remember(common_keys, self._codes(common, np.zeros(0)))
         if forms is not None:
-            self._remember(forms.keys, forms.terms.astype(np.int64) + 1 << TERM_SHIFT)
-            self._remember(irregular, np.full(len(irregular), ASK))
-        if not grows:
-            self._remember(*known)
+            # The code of a common word also says in which language it is common.
+            regular = values_of(exact_table(common_keys, 0), forms.keys) < 0
+            codes = forms.terms[regular].astype(np.int64) + 1 << TERM_SHIFT
+            self._remember(forms.keys[regular], codes)
         needs_every_word = grows or places or policy.foreign_words
         stems = stem_filter.OPEN if needs_every_word else stem_filter.stem_filter(policy, terms)
         stems_itself = policy.stemmer == english.STEMMER

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +46,7 @@ def notice_language(texts: Sequence[str]) -> Noticed:
     """English, where nothing speaks against it."""
     chosen = np.random.default_rng(0).permutation(len(texts))[: RULE.texts]
     sample = [text for at in chosen if (text := texts[at][: RULE.characters].strip())]
-    policy = replace(TermPolicy.for_language("en"), skips_markup=True)
-    english = Vocabulary(noticing_other_languages(policy))
+    english = Vocabulary(noticing_other_languages(TermPolicy.for_language("en")))
     words = english.read(encoded(sample))
     stop_words = np.count_nonzero(words.rows[:, CODE] & OWN_WORD) / max(len(words.rows), 1)
     foreign = english.count_words(words, len(sample)).foreign

@@ -58,7 +58,7 @@ class Mentions(NamedTuple):
 
 
 class Vocabulary:
-    """Numbered terms. Other terms are skipped, or numbered as they come if it `grows`.
+    """Terms in order, or with their numbers. Other terms are skipped, or added if it `grows`.
 
     A name that is not among the first `core` terms (by default, all those given) also counts
     as those of its parts that are. With a table of `slips`, words also count as their second
@@ -68,7 +68,7 @@ class Vocabulary:
     def __init__(
         self,
         policy: TermPolicy,
-        terms: Sequence[str] = (),
+        terms: Sequence[str] | dict[str, int] = (),
         *,
         core: int | None = None,
         grows: bool = False,
@@ -77,7 +77,7 @@ class Vocabulary:
         slips: np.ndarray | None = None,
     ) -> None:
         self.policy, self.forms, self.boilerplate, self.slips = policy, forms, boilerplate, slips
-        self.ids = dict(zip(terms, range(len(terms)), strict=True))
+        self.ids = terms if isinstance(terms, dict) else dict(zip(terms, count(), strict=False))
         self.core = len(terms) if core is None else core
         # For each term that was added by growing, the word in which it first came.
         self.spellings: list[str] = []
@@ -97,11 +97,9 @@ class Vocabulary:
         """A new vocabulary, with these terms after this one's."""
         options: dict[str, Any] = {"forms": self.forms, "slips": self.slips}
         options["boilerplate"] = self.boilerplate
-        longer = Vocabulary(policy or self.policy, **options | changes)
         # Copying a dict is many times quicker than filling one.
-        longer.ids = self.ids | dict(zip(terms, count(len(self.ids)), strict=False))
-        longer.core = changes.get("core", len(longer.ids))
-        return longer
+        ids = self.ids | dict(zip(terms, count(len(self.ids)), strict=False))
+        return Vocabulary(policy or self.policy, ids, **options | changes)
 
     @cached_property
     def lookup(self) -> TermLookup:

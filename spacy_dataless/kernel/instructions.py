@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-WINDOW, LANES = 64, 16  # The bytes, and the sums, that are handled in one step.
+WINDOW, BLOCK, LANES = 64, 16, 16  # The bytes tested, the bytes copied and the sums made in a step.
 _SUMS = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -43,6 +43,18 @@ def eight_bytes(context: Any, text: Any, at: Any) -> Any:
         return builder.load(_pointer(context, builder, text, values, ir.IntType(64)), align=1)
 
     return types.uint64(text, types.int64), emit
+
+
+@intrinsic
+def copy_block(context: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
+    """`target[to : to + BLOCK] = source[at : at + BLOCK]`, for arrays of bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block = ir.VectorType(ir.IntType(8), BLOCK)
+        read = builder.load(_pointer(context, builder, source, values[2:], block), align=1)
+        builder.store(read, _pointer(context, builder, target, values[:2], block), align=1)
+
+    return types.void(target, types.int64, source, types.int64), emit
 
 
 @intrinsic

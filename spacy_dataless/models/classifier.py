@@ -59,9 +59,7 @@ class Classifier:
 
     def raw_scores(self, fields: Fields) -> tuple[np.ndarray, np.ndarray]:
         """Texts x classes, and whether each text holds evidence. A missing field adds nothing."""
-        parts = [self._raw_part(fields, part) for part in self._parts(fields)]
-        raw, evidence = zip(*parts, strict=True)
-        return np.concatenate(raw), np.concatenate(evidence)
+        return _stacked(self._raw_part(fields, part) for part in self._parts(fields))
 
     def predict(self, fields: Fields, top_k: int | None = None) -> Predictions:
         parts = self._parts(fields)
@@ -171,7 +169,10 @@ def _score(table: Table, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         return table.score_encoded(encoded(texts), len(texts))
     check_length(max(map(len, texts)))
     groups = grouped(texts, len, CHARACTERS_AT_ONCE)
-    scored = [table.score_encoded(encoded(own), len(own)) for own in groups]
+    return _stacked(table.score_encoded(encoded(own), len(own)) for own in groups)
+
+
+def _stacked(scored: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     raw, evidence = zip(*scored, strict=True)
     return np.concatenate(raw), np.concatenate(evidence)
 

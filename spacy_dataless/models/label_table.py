@@ -159,7 +159,7 @@ def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Ter
     unknown = [term for term in label_terms.terms() if term not in known]
     policy = knowledge.policy if index is None else noticing_other_languages(index.policy)
     forms, slips = (None, None) if index is None else (index.forms, index.slips)
-    policy = replace(policy, skips_markup=True)
+    policy = replace(policy, skips_markup=True)  # Even with an index that was built without it.
     vocabulary = Vocabulary(policy, [*known, *unknown], forms=forms, slips=slips)
     weights = _idf(vocabulary, index) ** TEXT_IDF_POWER
     is_evidence = np.ones(len(vocabulary), bool)

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_dataless.features.analyzer import TermPolicy
 
-PLAIN = TermPolicy.for_language("en")
-POLICY = replace(PLAIN, skips_markup=True)
+POLICY = TermPolicy.for_language("en")
+PLAIN = replace(POLICY, skips_markup=False)
 
 
 def words(text, policy=POLICY):
@@ -61,3 +62,10 @@ def test_a_pipeline_scores_and_explains_the_text_within(textcat):
     assert nlp(marked).cats == nlp(text).cats
     strongest = nlp.pipeline[0][1].explain(marked).words[0]
     assert "goal" in marked[strongest.start : strongest.end] in text
+
+
+def test_concepts_come_from_the_text_within():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("dataless_esa")
+    marked = nlp('<table style="font-family: Arial"><tr><td>a late goal</td></tr></table>')
+    assert marked._.esa.top(5) == nlp("a late goal")._.esa.top(5)

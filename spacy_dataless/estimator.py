@@ -8,8 +8,8 @@ import numpy as np
 
 from spacy_dataless import api
 from spacy_dataless.errors import DatalessError, import_extra
-from spacy_dataless.io.corpus import Names
-from spacy_dataless.io.documents import source_batches, with_columns
+from spacy_dataless.io.corpus import Corpus, Names
+from spacy_dataless.io.documents import are_plain_texts, source_batches, with_columns
 from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.io.tables import frame_library
 from spacy_dataless.io.targets import Classes
@@ -70,6 +70,10 @@ class DatalessClassifier(ClassifierMixin, BaseEstimator):
         self.processes = processes
 
     def fit(self, X: Any, y: Any = None) -> "Self":
+        # Chosen anew, the text column could be another in a frame of a few rows.
+        is_open = self.text_column is None and frame_library(X)
+        first = next(Corpus(X).batches(), None) if is_open else None
+        self._text_column = first.text_column if first and first.fields[1:] else self.text_column
         texts, settings = self._texts(X), {name: getattr(self, name) for name in _SETTINGS}
         y = [None] * len(texts) if y is None else y
         if (rows := y.shape[0] if hasattr(y, "shape") else len(y)) != len(texts):
@@ -152,6 +156,7 @@ class DatalessClassifier(ClassifierMixin, BaseEstimator):
         return chosen, scores
 
     def _texts(self, X: Any) -> list[str]:
+        check_is_fitted(self, "_text_column")
         if isinstance(X, str | bytes):
             raise DatalessError("X is one string. Give a list of texts.")
         if not frame_library(X) and getattr(X, "ndim", 1) == 2:
@@ -162,7 +167,8 @@ class DatalessClassifier(ClassifierMixin, BaseEstimator):
                 )
             X = X[:, 0]
         X = X.tolist() if hasattr(X, "tolist") else X
-        if isinstance(X, list) and set(map(type, X)) == {str}:
+        if are_plain_texts(X, ["text"]):
             return X
-        batches = source_batches(with_columns(X, self.text_column), ["text"], pairs=False)
+        column = self._text_column if frame_library(X) else self.text_column
+        batches = source_batches(with_columns(X, column), ["text"], pairs=False)
         return [text for batch in batches for text in batch.texts]

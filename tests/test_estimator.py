@@ -104,7 +104,7 @@ def test_a_fallback_is_a_class():
     ("model", "y", "message"),
     [
         (estimator(), ["milk"] * 8, r"y\[0\].*'milk'"),
-        (estimator(), [1, 2] * 4, r"y\[1\].*'2'"),
+        (estimator(), [1, 2] * 4, r"y\[1\] is 2"),
         (estimator(), Y[:3], "8 rows"),
         (estimator(), np.eye(2)[[0, 1] * 4], "exclusive_classes"),
         (estimator(["tea"]), None, "two labels"),
@@ -120,3 +120,24 @@ def test_mistakes(model, y, message):
 def test_it_must_be_fitted():
     with pytest.raises(NotFittedError):
         estimator().predict(X)
+
+
+@pytest.mark.parametrize("labels", [NAMES, None])
+def test_a_frame_of_marks_is_read_by_its_headings(labels):
+    marks = pytest.importorskip("pandas").get_dummies(Y)  # In alphabetical order.
+    model = estimator(labels, exclusive_classes=False).fit(X, marks)
+    assert model.classes_.tolist() == ["bread", "tea"]
+    assert model.predict(["tea"]).tolist() == [[0, 1]]
+    assert model.score(X, marks) == model.score(X, marks[NAMES]) == 1
+
+
+def test_the_text_column_is_the_one_found_in_fitting():
+    frame = pytest.importorskip("pandas").DataFrame
+    model = estimator(labels_only=True).fit(frame({"a": X, "b": None}))
+    assert model.predict(frame({"a": ["tea"], "b": ["bread, and more bread"]})) == ["tea"]
+
+
+@pytest.mark.parametrize("y", [[1, 2] * 4, [True, False] * 4])
+def test_numbers_that_name_no_label_ask_for_a_mapping(y):
+    with pytest.raises(DatalessError, match=r"labels=\{"):
+        estimator().fit(X, y)

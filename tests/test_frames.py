@@ -96,3 +96,17 @@ except DatalessError as error:
     print(error)
 """
     assert "['tea']\nDatalessClassifier needs sklearn" in python("-c", script)
+
+
+def test_texts_as_bytes(frame_of):
+    found = classify_frame(frame_of({"text": ["thé, tea".encode()]}), LABELS, **WORDS)
+    assert values(found, "prediction") == ["tea"]
+
+
+def test_what_pandas_keeps_in_its_axes():
+    pandas = pytest.importorskip("pandas")
+    described = pandas.Series({"hot": "tea", "baked": "bread"}, name="description")
+    frame = pandas.DataFrame([["green tea", "rye bread"]])
+    for labels in (described, described.to_frame()):
+        found = [classify_frame(frame, labels, text_column=n, **WORDS) for n in (0, 1)]
+        assert [values(own, "prediction") for own in found] == [["hot"], ["baked"]]

@@ -9,6 +9,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
 from spacy_dataless.io.columns import SAMPLE_ROWS, find_column, is_id, locate, same_name
 from spacy_dataless.io.nested import is_rich_text, rich_text, value_at
+from spacy_dataless.io.streams import as_text
 from spacy_dataless.io.values import to_cell, to_json
 
 if TYPE_CHECKING:
@@ -108,7 +109,9 @@ class Batch:
     def column_texts(self, name: str) -> list[str]:
         values = self.column(name)
         for index, value in enumerate(values):
-            if isinstance(value, list | dict | bytes):
+            if isinstance(value, bytes):  # Older writers of Parquet store strings so.
+                values[index] = as_text([value], self.place(index))
+            elif isinstance(value, list | dict):
                 parts = value if isinstance(value, list) and "." in name else [value]
                 parts = [rich_text(part) if is_rich_text(part) else part for part in parts]
                 if any(isinstance(part, list | dict | bytes) for part in parts):

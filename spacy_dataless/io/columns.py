@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count, takewhile
+from statistics import median
 from typing import Any
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.nested import leaves, value_at
+from spacy_dataless.io.text_headings import is_text_heading
 
 _NEVER_TEXT = {"id", "label", "labels", "cats", "prediction"}
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -22,13 +24,12 @@ Sample = Sequence[Mapping[str, Any]]
 
 
 class NoTextColumn(DatalessError):
+    """Its arguments are the cause, and then the advice, which not every caller can give."""
+
     candidates: Sequence[str] = ()  # The columns with words in them.
 
     def __str__(self) -> str:
-        return (
-            f"{self.args[0]} Name the one with the texts (--text-column, or text_column in Python "
-            "and configs). If those are not column names, add a header row."
-        )
+        return " ".join(self.args)
 
 
 @lru_cache(maxsize=1024)
@@ -98,15 +99,30 @@ def _worded(columns: Sequence[str], sample: Sample) -> dict[str, int]:
     values = {
         path: own
         for path, own in values.items()
-        if _NEVER_TEXT.isdisjoint(_folded(path).split(".")) and any(map(_WORD.search, own))
+        if may_hold_texts(path) and any(map(_WORD.search, own))
     }
     worded = {path: own for path, own in values.items() if any(map(has_words, own))}
+    varied = [path for path, own in worded.items() if not _is_status(path, own, len(sample))]
+    if len(varied) == 1 and median(own.count(" ") for own in worded[varied[0]] if own) > 1:
+        return {varied[0]: 0}
     # Single words, such as a status, are no likelier to be the texts than addresses are.
     if worded and all(
         text.isascii() and " " not in text for own in worded.values() for text in own
     ):
         worded = values
     return {path: sum(map(len, own)) for path, own in worded.items()}
+
+
+def may_hold_texts(path: str) -> bool:
+    return _NEVER_TEXT.isdisjoint(_folded(path).split("."))
+
+
+def _is_status(path: str, cells: Sequence[str], rows: int) -> bool:
+    """Whether a column has only a few short values, which beside sentences are not the texts."""
+    kinds = set(filter(has_words, cells))
+    are_short = all(len(own) < 30 and own.count(" ") < 3 for own in kinds)
+    is_named_as_texts = len(kinds) > 1 and is_text_heading(path.rpartition(".")[2])
+    return max(4, 2 * len(kinds)) <= rows and are_short and not is_named_as_texts
 
 
 def has_words(value: Any) -> bool:
@@ -133,7 +149,9 @@ def no_such_column(
     paths.sort(key=lambda path: -sum(map(len, inner[path])))
     within = f" Within them are {listed(paths[:12])}." if paths else ""
     return NoTextColumn(
-        f"{file} has no column named {name!r}. Its columns are {listed(columns)}.{within}"
+        f"{file} has no column named {name!r}. Its columns are {listed(columns)}.{within}",
+        f"Name the one with the texts with {TEXT_OPTION}. If a file has no header row, give the "
+        "column's number, counted from 1.",
     )
 
 

@@ -247,4 +247,6 @@ class _Tally:
 
 
 def _as_list(names: Names) -> list[str]:
-    return list(dict.fromkeys([names] if isinstance(names, str) else names or ()))
+    """A frame's columns can be named by numbers."""
+    given = () if names is None else [names] if isinstance(names, str | int) else names
+    return list(dict.fromkeys(map(str, given)))

@@ -1,7 +1,6 @@
 """Reading CSV and TSV. A cell stays the string that it was."""
 
 import csv
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,15 +11,17 @@ from typing import Any, NamedTuple
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.grouping import grouped
 from spacy_dataless.io.batch import MAX_CHARACTERS, MAX_ROWS, Batch, Row
-from spacy_dataless.io.columns import SAMPLE_ROWS, same_name
+from spacy_dataless.io.columns import SAMPLE_ROWS, has_words, same_name
+from spacy_dataless.io.footers import FOOTER_NOTE, LAST_ROWS, footer_rows
 from spacy_dataless.io.headers import (
+    NO_HEADER,
+    Header,
     fit,
     is_comment,
     is_row_count,
     likely_header,
-    name_columns,
     named_header,
-    subheaders,
+    read_header,
 )
 from spacy_dataless.io.streams import MAX_ROW_BYTES, without_fence
 from spacy_dataless.io.values import unescape_formulas
@@ -35,9 +36,7 @@ class _Layout(NamedTuple):
     separator: str
     padded: bool  # Typed with a space after each separator.
     header_line: int  # The last one, if the header has several.
-    has_subheaders: bool
-    columns: list[str]
-    text_column: str
+    header: Header
 
 
 class CsvBatch(Batch):
@@ -70,14 +69,14 @@ def read_csv(blocks: Iterator[list[bytes]], name: str, wanted: str | None) -> It
     if all(line.isspace() for line in head):
         return
     layout = _layout(head, name, wanted)
-    width = len(layout.columns)
-    for numbers, cells in _records(chain(head, lines), layout, name):
-        columns = {column: cells[at::width] for at, column in enumerate(layout.columns)}
-        if width > 1 and layout.text_column in columns[layout.text_column]:
+    _, names, text_column, notes = layout.header
+    for numbers, cells, footer in _records(chain(head, lines), layout, name):
+        columns = {column: cells[at :: len(names)] for at, column in enumerate(names)}
+        if len(names) > 1 and layout.header_line and text_column in columns[text_column]:
             numbers, columns = _without_headers(numbers, columns)
         if numbers:
-            batch = CsvBatch(columns, name, numbers, layout.text_column)
-            batch.notes = ("without the further header rows",) if layout.has_subheaders else ()
+            batch = CsvBatch(columns, name, numbers, text_column)
+            batch.notes = notes + (FOOTER_NOTE,) * footer
             yield batch
 
 
@@ -105,25 +104,29 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
             for mark, (_, rows) in samples.items()
             if (position := likely_header(rows)) is not None
             # Without a known name, only a regular table shows that its first line is a title.
-            and (not any(rows[:position]) or len({len(row) for row in rows[position:] if row}) == 1)
+            and (not any(rows[:position]) or _is_regular(rows[position:]))
         }
     )
     if not candidates:
         raise DatalessError(f"{name} has no header row. Add one that names the column 'text'.")
 
-    def merit(mark: str) -> tuple[int, bool]:
-        return len(samples[mark][1][candidates[mark]]), mark == ONE_COLUMN
+    def merit(mark: str) -> tuple[bool, int, bool]:
+        rows, at = samples[mark][1], candidates[mark]
+        if at != NO_HEADER:
+            return True, len(rows[at]), mark == ONE_COLUMN
+        is_prose = mark != "\t" and all(row[-1].startswith(" ") for row in rows if row)
+        return False, max(map(len, rows)) * (_is_regular(rows) and not is_prose), mark == ONE_COLUMN
 
     separator = max(candidates, key=merit)
-    (numbers, rows), position = samples[separator], candidates[separator]
-    last = position + subheaders(rows[position], rows[position + 1 :])
-    columns, text_column = name_columns(rows[position], rows[last + 1 :], wanted, name)
-    padded = (
-        separator != "\t"
-        and len(columns) > 1
-        and all(cell.startswith(" ") for cell in rows[position][1:])
-    )
-    return _Layout(separator, padded, numbers[last], last > position, columns, text_column)
+    (numbers, rows), at = samples[separator], candidates[separator]
+    header = read_header(rows, at, wanted, name)
+    is_spaced = len(rows[at]) > 1 and all(cell.startswith(" ") for cell in rows[at][1:])
+    last_line = numbers[header.end - 1] if header.end else 0
+    return _Layout(separator, is_spaced and separator != "\t", last_line, header)
+
+
+def _is_regular(rows: list[list[str]]) -> bool:
+    return len({len(row) for row in rows if row}) == 1
 
 
 def sample_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:
@@ -140,12 +143,44 @@ def sample_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[
 
 def _records(
     lines: Iterator[str], layout: _Layout, name: str
-) -> Iterator[tuple[list[int], list[str]]]:
-    """Batches of the filled rows below the header: their line numbers, and all their cells."""
-    width, number, size = len(layout.columns), 1, 0
+) -> Iterator[tuple[list[int], list[str], bool]]:
+    """Batches of rows of data: line numbers, all their cells, and whether a footer follows."""
+    columns = layout.header.columns
+    width, size, text_at = len(columns), 0, columns.index(layout.header.text_column)
+    above, stray = "", 0  # The last row's first cell, and a line that may continue a text.
     numbers: list[int] = []
     cells: list[str] = []  # Flat, since a list for each row would keep the collector busy.
-    is_regular, after_last = True, math.inf  # Whether no row has been short, and the next line.
+    last: deque[list[str]] = deque(maxlen=LAST_ROWS)
+    for number, row in _rows(lines, layout, name):
+        if number <= layout.header_line:
+            continue
+        content = "".join(row)
+        last.append(row)
+        # In a single column, "" is a row with an empty text.
+        if content.strip() or (width, row) == (1, [""]):
+            if size >= MAX_CHARACTERS or len(numbers) == MAX_ROWS:
+                yield numbers, cells, False
+                numbers, cells, size = [], [], 0
+            if len(row) < width and text_at and above and has_words(row[0]) > has_words(above):
+                stray = stray or number
+            elif stray and len(row) >= width:  # So it was no footer.
+                raise DatalessError(
+                    f"{name}, line {stray}: the row is short, and starts with words where the one "
+                    "above has none. If it goes on with a text, put quotes around that text. If it "
+                    "is a note, remove it."
+                )
+            above = row[0]
+            numbers.append(number)
+            cells += row if len(row) == width else fit(row, width, f"{name}, line {number}")
+            size += len(content)
+    footer = footer_rows(list(last), text_at, name)
+    kept = max(0, len(numbers) - footer)
+    yield numbers[:kept], cells[: kept * width], bool(footer)
+
+
+def _rows(lines: Iterator[str], layout: _Layout, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row but for comments, with the number of its first line."""
+    width, number = len(layout.header.columns), 1
     tabs = width - 1 if layout.separator == "\t" else 0
     taken: list[str] = []  # The lines of the row that is being read.
     again: deque[str] = deque()  # Lines that a stray quote had swallowed.
@@ -174,39 +209,11 @@ def _records(
             del taken[1:]
             row = taken[0].rstrip("\r\n").split(layout.separator)
             reader = new_reader(feed(), strict=True)
-        content = "".join(row)
-        if (
-            len(row) == 1
-            and taken[0][0] != '"'
-            and (is_row_count(row) or (width > 1 and is_comment(row)))
-        ):
-            content = ""
-        # In a single column, "" is a row with an empty text.
-        if number > layout.header_line and (content.strip() or (width, row) == (1, [""])):
-            if len(row) < width:
-                if is_regular and number > after_last and len(row) == 1:
-                    _refuse_footer(row[0], layout, f"{name}, line {number}")
-                is_regular = False
-            after_last = number + len(taken)
-            numbers.append(number)
-            cells += row if len(row) == width else fit(row, width, f"{name}, line {number}")
-            size += len(content)
-            if size >= MAX_CHARACTERS or len(numbers) == MAX_ROWS:
-                yield numbers, cells
-                numbers, cells, size = [], [], 0
+        is_bare = len(row) == 1 and taken[0][0] != '"'
+        if not (is_bare and (is_row_count(row) or (width > 1 and is_comment(row)))):
+            yield number, row
         number += len(taken)
         taken.clear()
-    if numbers:
-        yield numbers, cells
-
-
-def _refuse_footer(cell: str, layout: _Layout, place: str) -> None:
-    """In any other column than the texts', a footer does no harm."""
-    if layout.text_column == layout.columns[0]:
-        raise DatalessError(
-            f"{place}: {cell[:60]!r} stands alone under the table, and could be a text or a note. "
-            "Remove the notes, or else the empty lines above it."
-        )
 
 
 def csv_reader(lines: Iterable[str], separator: str, **options: bool) -> Any:

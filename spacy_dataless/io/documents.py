@@ -5,7 +5,7 @@ from io import BytesIO, IOBase, StringIO
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -41,6 +41,11 @@ class _ObjectBatch(Batch):
     def documents(self, vocab: Vocab) -> list[str | Doc]:
         pairs = zip(self._items, self.texts, strict=True)
         return [item if isinstance(item, Doc) else text for item, text in pairs]
+
+
+def are_plain_texts(source: Source, fields: Iterable[str]) -> TypeGuard[list[str]]:
+    """Whether it is a list of strings, of which making rows would only take time."""
+    return isinstance(source, list) and list(fields) == [TEXT] and set(map(type, source)) == {str}
 
 
 def source_batches(

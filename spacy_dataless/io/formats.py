@@ -25,6 +25,7 @@ from spacy_dataless.io.streams import (
     short_utf8,
     with_plain_line_ends,
 )
+from spacy_dataless.io.text_headings import is_text_heading
 from spacy_dataless.io.workbooks import read_workbook
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
@@ -99,7 +100,7 @@ def _unnamed_table(lines: Iterator[list[bytes]], name: str) -> Iterator[Batch]:
     try:
         yield from read_csv(lines, name, None)
     except NoTextColumn as error:
-        raise NoTextColumn(f"{error.args[0]} {AS_LINES}") from None
+        raise NoTextColumn(error.args[0], AS_LINES, *error.args[1:]) from None
 
 
 def document_rows(path: Path) -> Iterator[Row]:
@@ -168,8 +169,10 @@ def _looks_like_table(start: bytes) -> bool:
     """Whether the first lines are a header and rows, in a file whose name does not say so."""
     for separator, sample in _tables(start).items():
         rows = list(filter(None, sample))
-        if rows and len(rows[0]) == 1 and same_name(rows[0][0], "text"):
-            return True
+        if rows and len(rows[0]) == 1 and is_text_heading(rows[0][0]):
+            are_longer = len(rows) > 1 and all(" " in separator.join(row) for row in rows[1:])
+            if same_name(rows[0][0], "text") or (are_longer and " " not in rows[0][0]):
+                return True
         widths = set(map(len, rows[:-1] if len(rows) > 2 else rows))  # The last may be cut.
         if len(rows) > 1 and len(widths) == 1 and sum(map(bool, rows[0])) > 1:
             is_prose = all(row[-1].startswith(" ") for row in rows[1:])

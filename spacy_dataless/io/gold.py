@@ -17,14 +17,8 @@ from spacy_dataless.io.annotations import (
 )
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.columns import is_id, repeats
-from spacy_dataless.io.label_cells import (
-    MISSING,
-    IsLabel,
-    Names,
-    cell_names,
-    is_list_cell,
-)
-from spacy_dataless.io.values import as_scores, to_cell
+from spacy_dataless.io.label_cells import IsLabel, Names, cell_names, is_list_cell
+from spacy_dataless.io.values import MISSING, as_scores, to_cell
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
 

@@ -1,26 +1,41 @@
-"""Where a table's header is, below any title, and which rows are no data."""
+"""Where a table's header is, below any title, and the names that it gives the columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.columns import (
+    SAMPLE_ROWS,
     TEXT_OPTION,
+    NoTextColumn,
     Sample,
     choose_text_column,
     distinct_names,
-    no_such_column,
+    has_words,
+    listed,
+    may_hold_texts,
     same_name,
 )
-from spacy_dataless.io.values import to_cell
+from spacy_dataless.io.text_headings import is_text_heading
+from spacy_dataless.io.values import MISSING, to_cell
 
 MOST_TITLE_ROWS = 10
 _ROW_COUNT = re.compile(r"\(\d+ (row|rows|row\(s\))( affected)?\)")  # From a database's shell.
 _RULE = re.compile(r"[-=+|: ]*(--|==)[-=+|: ]*")
 
+_NUMBER = re.compile(r"[\W\d]*\d[\W\d]*")
+
 Cells = Sequence[Any]
+NO_HEADER = -1  # In place of a header's position.
+
+
+class Header(NamedTuple):
+    end: int  # The position of the first row of data.
+    columns: list[str]
+    text_column: str
+    notes: tuple[str, ...]
 
 
 def filled(row: Cells) -> int:
@@ -43,6 +58,8 @@ def is_rule(line: str) -> bool:
 
 def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
     """The position of the row that names the text column, if only a title can be above it."""
+    if _is_column_number(wanted, rows):
+        return NO_HEADER
     widths: list[int] = []
     found = None
     for position, row in enumerate(rows):
@@ -51,6 +68,7 @@ def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
             # Among rows as wide as itself, "text" is only a value.
             set_apart = not widths or not filled(rows[position - 1])
             below_title = set_apart or width > max(widths) or max(widths) == 1
+            below_title = below_title or bool(_over_numbers(row, rows[position + 1 :]))
             if width > 1 and below_title and (not widths or heads_table(rows[position:])):
                 return position
             if width == 1 and found is None and (set_apart or _all_titles(rows[:position])):
@@ -59,6 +77,25 @@ def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
             widths.append(width)
         if len(widths) > MOST_TITLE_ROWS:
             break
+    return found
+
+
+def _is_column_number(wanted: str | None, rows: Sequence[Cells]) -> bool:
+    """False where the number is itself a heading over words, as in a table that pandas saved."""
+    rows = list(filter(filled, rows))
+    if not (rows and wanted and wanted.isdecimal() and 0 < int(wanted) <= len(rows[0])):
+        return False
+    headed = [at for at, cell in enumerate(rows[0]) if to_cell(cell).strip() == wanted]
+    return not any(has_words(cell) for at in headed for row in rows for cell in row[at : at + 1])
+
+
+def _over_numbers(row: Cells, below: Sequence[Cells]) -> list[int]:
+    """The columns in which the row has a word or a sign, and all the rows below have numbers."""
+    found = []
+    for at, cell in enumerate(to_cell(own).strip() for own in row):
+        if cell and cell.casefold() not in MISSING and not re.search(r"\d", cell):
+            cells = [to_cell(own[at]) for own in below if filled(own[at : at + 1])]
+            found += [at] * (len(cells) > 1 and all(map(_NUMBER.fullmatch, cells)))
     return found
 
 
@@ -76,10 +113,15 @@ def heads_table(rows: Sequence[Cells]) -> bool:
 
 def likely_header(rows: Sequence[Cells]) -> int | None:
     """The first row that is not a title: a lone cell above a wider table."""
+    rows = [() if row and re.fullmatch("sep=.?", to_cell(row[0])) else row for row in rows]
     widths = Counter(width for width in map(filled, rows) if width)
     if not widths:
         return None
     least = min(2, widths.most_common(1)[0][0])
+    for at, row in enumerate(rows[:MOST_TITLE_ROWS] if max(widths) == 1 else ()):
+        is_set_apart = all(map(is_comment, rows[:at])) or not filled(rows[at - 1])
+        if is_set_apart and is_text_heading("".join(map(to_cell, row))):
+            return at
     found = next(position for position, row in enumerate(rows) if filled(row) >= least)
     return found - 1 if found and has_index(rows[found - 1 :]) else found
 
@@ -92,7 +134,7 @@ def has_index(rows: Sequence[Cells]) -> bool:
 
 
 def subheaders(header: Cells, below: Sequence[Cells]) -> int:
-    """How many rows under the header belong to it, as in the exports of surveys."""
+    """How many rows under the header belong to it, such as a survey's questions, or units."""
     cells = ([to_cell(cell).strip() for cell in row] for row in below[:MOST_TITLE_ROWS])
     rows = [(count, row) for count, row in enumerate(cells, start=1) if any(row)][:2]
     for count, row in rows:
@@ -104,7 +146,8 @@ def subheaders(header: Cells, below: Sequence[Cells]) -> int:
         echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
         is_surveymonkey = not row[0] and "Open-Ended Response" in row
         is_underline = is_rule(line := "".join(row)) and len(line) > 3  # "--" may be a reply.
-        if echoes > 1 or is_surveymonkey or is_underline:
+        are_units = len(_over_numbers(row, below[count:])) == filled(row)
+        if echoes > 1 or is_surveymonkey or is_underline or are_units:
             return count
     return 0
 
@@ -113,41 +156,52 @@ def _letters(name: str) -> str:
     return "".join(name.casefold().split())
 
 
-def name_columns(
-    header: Cells, sample: Sequence[Cells], wanted: str | None, file: str
-) -> tuple[list[str], str]:
-    """The columns' names, and the name of the text column."""
-    names = [to_cell(cell).strip() for cell in header]
-    while not names[-1] and not any(filled(row[len(names) - 1 : len(names)]) for row in sample):
+def read_header(rows: Sequence[Cells], at: int, wanted: str | None, file: str) -> Header:
+    """The header at that position among a table's first rows."""
+    if at == NO_HEADER:
+        numbers = [str(number + 1) for number in range(max(map(len, rows)))]
+        return Header(0, numbers, str(int(wanted or 1)), ("no header",))
+    end = at + 1 + subheaders(rows[at], rows[at + 1 : at + SAMPLE_ROWS])
+    names, body = [to_cell(cell).strip() for cell in rows[at]], rows[end:]
+    while not names[-1] and not any(filled(row[len(names) - 1 : len(names)]) for row in body):
         names.pop()
     columns = distinct_names(names)
     # A footer's lines would put words in a column of numbers.
-    whole = [row for row in sample if len(row) > 1] or sample
-    rows = [dict(zip(columns, row, strict=False)) for row in whole]
-    text_column = choose_text_column(columns, rows, wanted, file)
+    whole = [row for row in body if filled(row[1:])] or body
+    sample = [dict(zip(columns, row, strict=False)) for row in whole]
+    text_column = choose_text_column(columns, sample, wanted, file)
     is_guess = wanted is None and not same_name(text_column, "text")
-    if is_guess and not _looks_like_header(rows, columns, text_column):
-        raise no_such_column("text", columns, file)
+    if is_guess and not _looks_like_header(sample, columns, text_column):
+        raise NoTextColumn(
+            f"{file}: the first row, {listed(columns)}, could be a header row or a text.",
+            f"If it is a header, give {text_column[:60]!r} to {TEXT_OPTION}. If there is none, "
+            f"give the column's number, {columns.index(text_column) + 1}.",
+        )
     if names.count(text_column) > 1 and wanted is None:
         raise DatalessError(
             f"{file} has several columns named {text_column!r}. Rename all but one, or join them "
             f"by naming {text_column!r} with {TEXT_OPTION}."
         )
-    return columns, text_column
+    notes = ["without the rows above the header"] * any(map(filled, rows[:at]))
+    notes += ["without the further header rows"] * (end > at + 1)
+    return Header(end, columns, text_column, tuple(notes))
 
 
 def _looks_like_header(rows: Sample, columns: Sequence[str], text_column: str) -> bool:
     """False for a first row of data, which must not be lost as a header."""
-    heads_numbers = False
+    heads_numbers = has_rival = False
     for name in columns:
-        own, below = _shape(name), {_shape(to_cell(row.get(name))) for row in rows} - {""}
-        if name.isdigit() or ("0" in own and own in below and name != text_column):
+        cells = {to_cell(row.get(name)).strip() for row in rows} - {""}
+        own, below = _shape(name), set(map(_shape, cells))
+        is_like_its_cells = own in below and ("0" in own or (own != "a" and not has_words(name)))
+        if name.isdigit() or (is_like_its_cells and name != text_column):
             return False
         if below and name not in ("", text_column) and "0" not in own:
             heads_numbers |= all("0" in shape for shape in below)
+            has_rival |= may_hold_texts(name) and any(map(has_words, cells))
     # A form's question can be as long as an answer, but then other headings stand over numbers.
-    words = len(text_column.split())
-    return words > 0 and (heads_numbers or words <= (1 if len(columns) == 1 else 3))
+    is_short = len(text_column.split()) <= 3 and len(columns) > 1 and not has_rival
+    return bool(text_column) and (heads_numbers or is_short or is_text_heading(text_column))
 
 
 def _shape(cell: str) -> str:

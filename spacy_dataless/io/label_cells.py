@@ -6,12 +6,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from spacy_dataless.io.values import from_json, to_cell, unescape_formulas
+from spacy_dataless.io.values import MISSING, from_json, to_cell, unescape_formulas
 
 Names = tuple[str, ...]
 IsLabel = Callable[[str], object]
-
-MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")  # As R, Excel and SQL save a gap.
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 # As Python, NumPy and R print a list, a tuple or a set. NumPy writes no commas.

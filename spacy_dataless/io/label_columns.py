@@ -76,7 +76,7 @@ def role_of(heading: str) -> tuple[str, float]:
         return "level", int(level[1])
     if level := _SUBLEVEL.fullmatch(joined):
         return "sublevel", level[1].count("sub")
-    role, rank = _RANKS.get(words[-1], ("", 0))
+    role, rank = _RANKS.get(words[-1], ("id", 20) if joined.endswith("code") else ("", 0))
     return role, rank + 0.5 * (len(words) > 1) + 100 * (len(words) > 1 and role == "name")
 
 
@@ -103,7 +103,7 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
             "Put each label on a line of its own; or, for one label, add the header "
             "label,description or give --labels-name 1"
         )
-    if all(len(row) == 2 and _is_name_after_words(*row) for row in rows):
+    if _are_names_after_words(rows):
         raise LabelSyntaxError(
             f"it has no header, and in {listed(rows[0])} the name could be either cell. Add a "
             "header such as description,label, or give the names' column with --labels-name"
@@ -120,9 +120,10 @@ def find_header(rows: Table, columns: LabelColumns) -> int | None:
     return None
 
 
-def _is_name_after_words(first: str, second: str) -> bool:
-    is_longer = len(first.split()) > len(second.split())
-    return is_longer and first[0].islower() and second.istitle()
+def _are_names_after_words(rows: Table) -> bool:
+    if not all(len(row) == 2 and row[0][:1].islower() and row[1][:1].isupper() for row in rows):
+        return False
+    return 2 * sum(len(first.split()) > len(second.split()) for first, second in rows) > len(rows)
 
 
 def is_plain_heading(line: str) -> bool:
@@ -224,6 +225,8 @@ def assign_roles(
         if given is not None:
             return named(given)
         found = having(role)
+        if role == "name":  # "Class" may hold the codes for "Class name".
+            found = [at for at in found if not all(row[at].isdecimal() for row in rows)] or found
         found = [at for at in found if known[at][1] == known[found[0]][1]]
         if len(found) > 1:
             tied = listed([(header or ())[at] for at in found])

@@ -19,11 +19,12 @@ from spacy_dataless.io.label_lines import text_labels
 from spacy_dataless.io.label_records import as_records, record_labels
 from spacy_dataless.io.label_syntax import LabelSyntaxError, unique_keys
 from spacy_dataless.io.label_tables import table_labels
+from spacy_dataless.io.label_titles import is_worded_as_title
 from spacy_dataless.io.label_tree import LEVELS, Description, Labels
 from spacy_dataless.io.streams import create, ending, read_blocks, read_text, without_fence
 from spacy_dataless.io.tables import FrameBatch, collected, frame_library
 from spacy_dataless.io.values import to_cell
-from spacy_dataless.io.workbooks import read_sheets
+from spacy_dataless.io.workbooks import read_sheets, without_covers
 from spacy_dataless.labels import ID_MARK
 
 MAX_FILE_BYTES = 32 << 20
@@ -71,7 +72,14 @@ def read_if_path(labels: Any) -> Any:
     is_records = isinstance(labels, list) and labels and isinstance(labels[0], dict)
     if is_records or frame_library(labels):
         return _checked(labels, "the labels", LabelColumns())
+    if _has_named_rows(labels):
+        return labels.to_dict()
     return labels
+
+
+def _has_named_rows(source: Any) -> bool:
+    """Whether it is a frame or a series of pandas with strings as its index."""
+    return getattr(getattr(source, "index", None), "inferred_type", None) == "string"
 
 
 def _checked(source: Any, name: str, columns: LabelColumns) -> Labels:
@@ -90,6 +98,8 @@ def _checked(source: Any, name: str, columns: LabelColumns) -> Labels:
 def _read(source: Any, columns: LabelColumns) -> Labels:
     if frame_library(source):
         frame = collected(source)
+        if _has_named_rows(frame):
+            frame = frame.reset_index(names=frame.index.name or "key", allow_duplicates=True)
         batch = FrameBatch(frame, 0, len(frame))
         rows = zip(*map(batch.field, batch.fields), strict=True)
         return table_labels([batch.fields, *rows], columns, headed=True)
@@ -115,7 +125,7 @@ def _read(source: Any, columns: LabelColumns) -> Labels:
 def _from_workbook(path: Path, columns: LabelColumns) -> Labels:
     """Beside a sheet of labels, publishers put a cover or notes, which are a single column."""
     sheets = read_sheets(b"".join(read_blocks(path, str(path))), str(path))
-    filled = {title: own.rows for title, own in sheets.items() if own.rows}
+    filled = {title: own.rows for title, own in without_covers(sheets).items()}
     tables = {title: rows for title, rows in filled.items() if len(rows[0]) > 1} or filled
     if columns.given and len(tables) > 1:
         tables = {
@@ -168,7 +178,7 @@ def _unwrapped(tree: Any) -> Any:
     is_records = isinstance(held, list) and as_records(held, LabelColumns()) is not None
     wraps = (*_LISTS, "data", "items", "results", "taxonomy") if is_records else _LISTS
     is_wrapped = (is_records and len(tree) > 1) or any(same_name(inner[0], own) for own in wraps)
-    return held if is_wrapped else tree
+    return held if is_wrapped or is_worded_as_title(inner[0]) else tree
 
 
 def _numbered(tree: Any) -> Any:

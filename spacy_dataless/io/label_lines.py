@@ -3,22 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from spacy_dataless.io.columns import same_name
 from spacy_dataless.io.csv_input import ONE_COLUMN, csv_reader
-from spacy_dataless.io.headers import is_rule
+from spacy_dataless.io.headers import MOST_TITLE_ROWS, is_rule
 from spacy_dataless.io.label_columns import LabelColumns, is_plain_heading, role_of
-from spacy_dataless.io.label_tables import (
-    COMMENT,
-    NUMBERED,
-    is_comment_row,
-    listed_labels,
-    refuse_set_apart,
-    table_labels,
-)
+from spacy_dataless.io.label_tables import COMMENT, is_comment_row, listed_labels, table_labels
+from spacy_dataless.io.label_titles import BULLET, NUMBERED, below_title
 from spacy_dataless.io.label_tree import LEVELS, Labels
 from spacy_dataless.io.values import unescape_formulas
 
-_BULLET = re.compile(r"(\s*)(?:[-*•]|\d+[.)]) +(?=\S)")
-_LIST_HEADING = re.compile(r"labels?|categor(y|ies)|classes|topics|.*:", re.IGNORECASE)
 _QUOTED = re.compile(r'\s*"[^"]*",?\s*')
 
 
@@ -29,23 +22,21 @@ def text_labels(text: str, is_table: bool, columns: LabelColumns) -> Labels:
     if not lines:
         return []
     rows = max((_rows(every, mark) for mark in "\t;,|"), key=_split_rows)
-    if is_plain_heading(lines[0]) and 2 * _split_rows(rows)[0] < len(lines):
+    are_split = 2 * _split_rows(rows)[0] >= len(lines)
+    if not are_split and (is_plain_heading(lines[0]) or same_name(lines[0], columns.name or "")):
         rows = _rows(every, ONE_COLUMN)  # The header says that a comma is part of its name.
     has_tabs = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
-    first = next(filter(any, rows), [])
-    has_header = len(first) > 1 and all(role_of(cell)[0] and cell[0] != " " for cell in first)
+    first = next((row for row in rows[: MOST_TITLE_ROWS if are_split else 1] if len(row) > 1), [])
+    has_header = bool(first) and all(role_of(cell)[0] and cell[0] != " " for cell in first)
     is_marked = all(line.startswith("|") for line in lines) or all(map(_QUOTED.fullmatch, lines))
-    is_one_row = len(lines) == 1 and len(first) > 1 and not NUMBERED.fullmatch(lines[0])
-    if is_table or has_tabs or has_header or is_marked or is_one_row or columns.given:
+    is_one_row = len(lines) == 1 and are_split and not NUMBERED.fullmatch(lines[0])
+    has_columns = bool(columns.given) and (are_split or columns.given != [columns.name])
+    if is_table or has_tabs or has_header or is_marked or is_one_row or has_columns:
         return table_labels(rows, columns)
-    bullets = list(map(bool, map(_BULLET.match, lines)))
-    heads_bullets = len(lines) > 2 and all(bullets[1:]) and not bullets[0]
-    if heads_bullets or (len(lines) > 1 and _LIST_HEADING.fullmatch(lines[0].strip())):
-        del lines[0], bullets[0]
-    else:
-        refuse_set_apart([[line.strip()] for line in every if not COMMENT.match(line)], 0)
-    if all(bullets):
-        lines = [_BULLET.sub(r"\1", line, count=1) for line in lines]
+    spaced = [line for line in text.split("\n") if not COMMENT.match(line)]
+    lines = below_title(spaced, columns.name, is_table=False)
+    if all(map(BULLET.match, lines)):
+        lines = [BULLET.sub(r"\1", line, count=1) for line in lines]
     else:  # Among plain lines, a bullet marks a child.
         lines = [re.sub(r"^(\s*)[-*•] +(?=\S)", r"\1  ", line) for line in lines]
     return listed_labels(list(_outlined(lines)), columns)
@@ -65,7 +56,9 @@ def _split_rows(table: list[list[str]]) -> tuple[int, int]:
 def _outlined(lines: Sequence[str]) -> Iterator[str]:
     """An indented line is a child of the line above it. One space is only a slip."""
     above: list[tuple[int, str]] = []
-    for line in (line.expandtabs(4).rstrip() for line in lines):
+    for line in (line.expandtabs(4).rstrip().removesuffix(",") for line in lines):
         indent = len(line) - len(line.lstrip())
-        above = [own for own in above if own[0] < indent - 1] + [(indent, line.strip())]
+        above = [own for own in above if own[0] < indent - 1] + [
+            (indent, line.strip().removesuffix(":"))
+        ]
         yield line.strip() if LEVELS in line else LEVELS.join(name for _, name in above)

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from spacy_dataless.io.headers import filled, has_index
+from spacy_dataless.io.footers import is_total
+from spacy_dataless.io.headers import filled, has_index, subheaders
 from spacy_dataless.io.label_columns import LabelColumns, Roles, Table, assign_roles, find_header
 from spacy_dataless.io.label_syntax import LabelSyntaxError
+from spacy_dataless.io.label_titles import NUMBERED, below_title
 from spacy_dataless.io.label_tree import LEVELS, Entry, Labels, entry_labels
 from spacy_dataless.io.values import to_cell
 
 COMMENT = re.compile(r"\s*(#+|//)(\s|$)")
-NUMBERED = re.compile(r"(\S*\d\S*) +[-–] +(.+)")
-_TOTAL = re.compile(r"(grand )?total:? [\d.,% ]+", re.IGNORECASE)
 
 
 def is_comment_row(row: Sequence[str]) -> bool:
@@ -39,8 +39,11 @@ def table_labels(
     spaced = [[to_cell(cell).strip() for cell in row] for row in cells]
     if not headed:
         spaced = _below_title([row for row in spaced if filled(row) > 1 or not is_comment_row(row)])
+    if not headed and columns.given in ([], [columns.name]) and _is_one_column(spaced):
+        names = below_title(list(map("".join, spaced)), columns.name, is_table=True)
+        return listed_labels(names, columns)
     rows = list(filter(any, spaced))
-    if len(rows) > 2 and _is_total(rows[-1]):
+    if len(rows) > 2 and is_total(rows[-1]):  # As under a pivot table of the labels in use.
         rows.pop()
     if rows and has_index(rows) and not any(map(str.isdecimal, rows[0])) and not columns.given:
         rows = [row[1:] for row in rows]
@@ -48,7 +51,9 @@ def table_labels(
     rows = [[row[at] if at < len(row) else "" for at in used] for row in rows]
     at = 0 if headed else find_header(rows, columns) if rows else None
     header = None if at is None else rows[at]
-    rows = rows if at is None else [row for row in rows[at + 1 :] if row != header]
+    if at is not None:
+        rows = [row for row in rows[at + 1 :] if row != header]
+        rows = rows[0 if headed else subheaders(header or (), rows) :]
     if not rows:
         return []
     if header is None and not columns.given and _is_tree_by_levels(rows):
@@ -56,29 +61,26 @@ def table_labels(
     else:
         roles = assign_roles(header, rows, columns)
     if len(used) == 1:
-        if header is None and not columns.given:
-            refuse_set_apart(spaced, 0)
         return listed_labels([row[0] for row in rows], columns)
     while len(rows) > 1 and filled(rows[-1]) == 1 and len(max(rows[-1]).split()) > 3:
         if roles.id is None:
-            refuse_set_apart(spaced, -1)
+            _refuse_set_apart(spaced)
             break
         rows.pop()  # Publishers put their notes under the table.
     return entry_labels(list(row_entries(rows, roles)), roles.row_a_word)
 
 
-def _is_total(row: Sequence[str]) -> bool:
-    """As under a pivot table, which is how many people list the labels that they have used."""
-    return bool(_TOTAL.fullmatch(" ".join(filter(None, row))))
+def _is_one_column(rows: Table) -> bool:
+    return len({at for row in rows for at, cell in enumerate(row) if cell}) == 1
 
 
-def refuse_set_apart(rows: Table, end: int) -> None:
-    """The first (0) or last (-1) row, if only it has an empty row between it and the others."""
+def _refuse_set_apart(rows: Table) -> None:
+    """The last row, if only it has an empty row between it and the others."""
     groups = [list(group) for is_filled, group in groupby(rows, any) if is_filled]
-    if len(groups) == 2 and len(groups[end]) == 1 and len(groups[~end]) > 2:
+    if len(groups) == 2 and len(groups[1]) == 1 and len(groups[0]) > 2:
         raise LabelSyntaxError(
-            f"the row {max(groups[end][0])!r:.80} could be a {'note' if end else 'title'} or a "
-            "label. Remove that row, or else the empty one beside it"
+            f"the row {max(groups[1][0])!r:.80} could be a note or a label. Remove that row, or "
+            "else the empty one above it"
         )
 
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from spacy_dataless.io.label_cells import MISSING
 from spacy_dataless.io.label_syntax import MAX_DEPTH, LabelSyntaxError
+from spacy_dataless.io.values import MISSING
 from spacy_dataless.labels import ID_MARK
 
 Description = str | list[str]

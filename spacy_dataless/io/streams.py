@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from io import BytesIO
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import IO
 
@@ -70,17 +70,17 @@ def read_lines(blocks: Iterable[bytes], name: str) -> Iterator[list[bytes]]:
     """The checked lines of UTF-8 blocks, with their line ends, about a block at a time."""
     lines_before = 0
     unfinished: list[bytes] = []
-    for block in chain(blocks, [None]):
-        if block is not None and b"\n" not in block and b"\r" not in block:
+    for block, following in pairwise(chain(filter(None, blocks), [b""])):
+        if following and b"\n" not in block and b"\r" not in block:
             unfinished.append(block)
             check_row_size(sum(map(len, unfinished)), f"{name}, line {lines_before + 1}")
             continue
-        data = b"".join([*unfinished, block or b""])
+        data = b"".join([*unfinished, block])
         lines = data.splitlines(keepends=True)
-        unfinished = [] if block is None or data.endswith(b"\n") else [lines.pop()]
+        unfinished = [lines.pop()] if following and not data.endswith(b"\n") else []
         try:
             if not data.isascii():
-                codecs.utf_8_decode(data, "strict", block is None)
+                codecs.utf_8_decode(data, "strict", not following)
         except UnicodeDecodeError as error:
             line = lines_before + len(data[: error.start + 1].splitlines())
             raise undecodable(f"{name}, line {line}") from error

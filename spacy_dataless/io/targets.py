@@ -25,7 +25,10 @@ class Classes:
             if own and not _is_minus_one(own)
             for value in own
         }
-        if labels is None:
+        headings = [] if exclusive else _headings(y)
+        if labels is None and headings:
+            labels = headings
+        elif labels is None:
             if not seen:
                 raise DatalessError('There are no labels. Give some, as in labels=["tax", "art"].')
             labels = sorted(seen, key=lambda name: _sortable(seen[name]))
@@ -44,8 +47,15 @@ class Classes:
                 "exclusive_classes=False."
             )
         self.order_is_open = False
+        if (named := self._named(headings)) is not None:
+            self._values = {name: self._values[name] for name in named}
         if seen and (exclusive or not _is_matrix(y)):
             self._spell_as(seen)
+
+    def _named(self, headings: list[str]) -> list[str] | None:
+        """The classes in the order of a frame's columns, if each has one that is named after it."""
+        found = list(filter(None, map(self._set.find, headings)))
+        return found if sorted(found) == sorted(self._values) else None
 
     def _spell_as(self, seen: dict[str, Any]) -> None:
         found = {self._set.find(name): value for name, value in seen.items()}
@@ -98,13 +108,19 @@ class Classes:
                 raise DatalessError(
                     f"y has {width} columns. Give one for each of {self.names!r:.200}."
                 )
-            return cells
+            places = [by_name[name] for name in self._named(_headings(y)) or by_name]
+            return [own and [places[column] for column in own] for own in cells]
         by_value = {label_name(self._values[name]): at for name, at in by_name.items()}
 
         def position(value: Any, row: int) -> int:
             name = label_name(value)
             if name in by_value or not (strict or self._set.find(name)):
                 return by_value.get(name, -1)
+            if isinstance(value, Real) and not self._set.find(name):
+                raise DatalessError(
+                    f"y[{row}] is {value}, which is no label's id, nor its position from 0. Say "
+                    f"what it means, as in labels={{{value}: {self.names[-1]!r}, ...}}."
+                )
             if (found := self._set.resolve(name, f"y[{row}]")) not in by_name:
                 raise DatalessError(f"y[{row}]: {found!r} has labels under it. Give one of those.")
             return by_name[found]
@@ -115,6 +131,10 @@ class Classes:
             else [position(value, row) for value in own]
             for row, own in enumerate(cells)
         ]
+
+
+def _headings(y: Any) -> list[str]:
+    return [name for name in getattr(y, "columns", ()) if isinstance(name, str)]
 
 
 def _is_matrix(y: Any) -> bool:

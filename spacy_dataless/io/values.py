@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")  # As R, Excel and SQL save a gap.
+
 _FORMULA_STARTS = frozenset("=+-@\t\r\n ")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *", re.ASCII)

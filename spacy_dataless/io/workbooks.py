@@ -6,16 +6,19 @@ from contextlib import closing, suppress
 from datetime import datetime, time
 from functools import partial
 from io import BytesIO
+from itertools import count
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from spacy_dataless.errors import DatalessError, import_extra
 from spacy_dataless.io.batch import Batch, numbered_batches
 from spacy_dataless.io.columns import SAMPLE_ROWS, TEXT_OPTION, NoTextColumn, is_prose
-from spacy_dataless.io.headers import likely_header, name_columns, named_header, subheaders
+from spacy_dataless.io.footers import FOOTER_NOTE, LAST_ROWS, footer_rows
+from spacy_dataless.io.headers import likely_header, named_header, read_header
 from spacy_dataless.io.streams import damaged
 
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_COVER = re.compile(r"read.?me|notes?|about|cover.*|info.*|instructions|legend", re.IGNORECASE)
 _SMALL = 1_000_000  # Cells, or bytes of XML.
 
 
@@ -51,6 +54,17 @@ def read_sheets(data: bytes, name: str) -> dict[str, Sheet]:
             return {own.title: _sheet(own.iter_rows(values_only=True)) for own in visible}
     except Exception as error:  # openpyxl has no exception of its own.
         raise damaged(name, "workbook", error) from error
+
+
+def without_covers(sheets: dict[str, Sheet]) -> dict[str, Sheet]:
+    """The filled sheets, but for short ones of a single column with a title such as "Read me"."""
+    most = max((len(own.rows) for own in sheets.values()), default=0)
+    return {
+        title: own
+        for title, own in sheets.items()
+        if own.rows
+        and not (len(own.rows[0]) == 1 and len(own.rows) < most and _COVER.fullmatch(title))
+    }
 
 
 def _is_sparse(data: bytes) -> bool:
@@ -96,7 +110,7 @@ def read_workbook(data: bytes, name: str, wanted: str | None) -> Iterator[Batch]
     sheets = {title: own for title, own in read_sheets(data, name).items() if own.rows}
     headed = _headed(sheets, wanted)
     if not headed and sheets:
-        wanted, title, at = _guess(sheets, wanted, name)
+        wanted, title, at = _guess(without_covers(sheets), wanted, name)
         headed = _headed(sheets, wanted) | {title: at}
     skipped = ", ".join(repr(title) for title in sheets if title not in headed)
     for title in filter(headed.__contains__, sheets):
@@ -118,14 +132,13 @@ def _guess(sheets: dict[str, Sheet], wanted: str | None, name: str) -> tuple[str
     for title in sorted(sheets, key=lambda title: sum(map(any, sheets[title].rows)) < 2):
         rows = sheets[title].rows[:SAMPLE_ROWS]
         at = likely_header(rows) or 0
-        body = rows[at + 1 + subheaders(rows[at], rows[at + 1 :]) :]
         try:
-            columns, column = name_columns(rows[at], body, wanted, name)
+            end, columns, column, _ = read_header(rows, at, wanted, name)
         except NoTextColumn:
             if not guesses:
                 raise
             continue
-        texts = (row[columns.index(column)] for row in body)
+        texts = (row[columns.index(column)] for row in rows[end:])
         if guesses and named_header(rows, guesses[0][0]) is None and any(map(is_prose, texts)):
             raise DatalessError(
                 f"{name} has texts under {guesses[0][0]!r} in the sheet {guesses[0][1]!r}, and "
@@ -136,17 +149,20 @@ def _guess(sheets: dict[str, Sheet], wanted: str | None, name: str) -> tuple[str
     return guesses[0]
 
 
-def _batches(sheet: Sheet, header: int, name: str, wanted: str | None) -> Iterator[Batch]:
-    rows = sheet.rows[header:]
-    first = next(at for at in range(len(rows[0])) if any(row[at] != "" for row in rows))
-    rows = [row[first:] for row in rows] if first else rows
-    start = 1 + subheaders(rows[0], rows[1:SAMPLE_ROWS])
-    columns, text_column = name_columns(rows[0], rows[start:], wanted, name)
-    numbered = (
-        (number, dict(zip(columns, row, strict=False)))
-        for number, row in zip(sheet.numbers[header + start :], rows[start:], strict=True)
-        if row.count("") < len(row) and (row != rows[0] or len(columns) == 1)
-    )
-    for batch in numbered_batches(numbered, f"{name}, row ", text_column):
-        batch.notes = ("without the further header rows",) if start > 1 else ()
+def _batches(sheet: Sheet, at: int, name: str, wanted: str | None) -> Iterator[Batch]:
+    table = sheet.rows[max(at, 0) :]
+    first = next(column for column in count() if any(row[column] != "" for row in table))
+    rows = [row[first:] for row in sheet.rows] if first else sheet.rows
+    end, columns, text_column, notes = read_header(rows, at, wanted, name)
+    repeated = rows[at] if end and len(columns) > 1 else None
+    numbered = [
+        (number, row)
+        for number, row in zip(sheet.numbers[end:], rows[end:], strict=True)
+        if row.count("") < len(row) and row != repeated
+    ]
+    footer = footer_rows(rows[end:][-LAST_ROWS:], columns.index(text_column), name)
+    del numbered[len(numbered) - footer :]
+    named = ((number, dict(zip(columns, row, strict=False))) for number, row in numbered)
+    for batch in numbered_batches(named, f"{name}, row ", text_column):
+        batch.notes = notes + (FOOTER_NOTE,) * bool(footer)
         yield batch

@@ -81,6 +81,9 @@ def keyed_rows(value: Row, wanted: str | None) -> list[Row] | None:
         isinstance(own, dict) and (wanted or "text") in own for own in columns
     ):
         return [{"key" if "id" in row else "id": key, **row} for key, row in value.items()]
+    are_ids = len(value) > 1 and all(re.search(r"\d", key) for key in value)
+    if are_ids and wanted in (None, "text") and all(isinstance(own, str) for own in columns):
+        return [{"id": key, "text": text} for key, text in value.items()]
     if all(isinstance(own, dict) and own and all(map(str.isdecimal, own)) for own in columns):
         keys = dict.fromkeys(key for column in columns for key in column)
         return [{name: value[name].get(key) for name in value} for key in keys] or None

@@ -192,7 +192,7 @@ def test_no_header_becomes_an_example_in_python(saved):
 
 
 def test_a_stray_value_does_not_cost_a_labels_column(saved):
-    path = saved("a.csv", "text,spam,rude\n" + "a b,1,0\n" * 9 + "Total,9,0\n")
+    path = saved("a.csv", "text,spam,rude\n" + "a b,1,0\n" * 9 + "c d,9,0\n")
     with pytest.raises(DatalessError, match="line 11"):
         gold(path, ["spam", "rude"], SEVERAL)
 

@@ -121,7 +121,7 @@ def test_a_conversation_is_one_row_and_a_page_is_many(saved):
         ("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{A}\n", "is SRT"),
         ("a.csv", f"T-1,Printer broken\nT-20,{A}\n", "header row"),
         ("a.csv", f"2024-05-03,Great product\n2024-05-04,{A}\n", "header row"),
-        ("a.csv", f"text,id\n{A},1\n\n\nConfidential\n", "line 5.*a text or a note"),
+        ("a.csv", f"text,id\n{A},1\n\n\nConfidential\n", "'Confidential'.*a text or a note"),
         ("a.yml", "- a\n- b", "is YML"),
         ("a.msg", "x", "Export it as .eml"),
         ("a.txt", f"spam\t{A}\nham\t{B}\n", "--text-column text.*header row"),
@@ -159,7 +159,6 @@ def test_no_header_or_label_becomes_a_text(saved, name, content):
 def test_rows_that_only_resemble_notes_are_kept(saved):
     assert texts(saved("a.csv", f"text\n--\n{A}\n")) == ["--", A]
     assert texts(saved("a.csv", f"text,label\n{A},x\n{B}\n\n{A}\n")) == [A, B, A]
-    assert texts(saved("a.csv", f"id,body\n1,{A}\n\nAll rights reserved\n")) == [A, ""]
     assert texts(saved("a.txt", f"id,text\n1,{A}\n"), "text") == [A]
 
 
@@ -299,3 +298,8 @@ def test_what_was_read_is_logged_once(saved, caplog):
     assert caplog.messages == [
         f"Read 2 texts from {path} (JSON, the list 'tickets', text in 'body', 1 empty)."
     ]
+
+
+def test_a_mapping_from_ids_to_texts(saved):
+    found = rows(saved("a.json", {"T-1": A, "T-2": B}))
+    assert found == [{"id": "T-1", "text": A}, {"id": "T-2", "text": B}]

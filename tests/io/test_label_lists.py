@@ -18,6 +18,7 @@ TIERS = [
     [7, 1, "Tea", "Drinks", "Tea"],
     [9, "", "Bread", "Bread", ""],
 ]
+GLOBAL_IDS = {"Tea": ["id=gid://a/t"], "Tea > Green": ["id=gid://a/t-1"]}
 JOBS = [["Our-Own Code", "Title", "Description"], ["51-30.00", "Baker", "Makes bread, and cakes."]]
 
 
@@ -101,6 +102,10 @@ def tabbed(rows):
         ("a.txt", "What we sell\n- Tea\n- Bread\n", list(FLAT)),
         ("a.txt", "Arsenal\n1. FC Köln\n", ["Arsenal", "1. FC Köln"]),
         ("a.txt", "Drinks\n- Tea\nBread\n", list(TREE)),
+        ("a.txt", "Drinks\n- Tea,\nBread\n", list(TREE)),
+        ("a.yml", "Shop categories:\n- Tea\n- Bread\n", list(FLAT)),
+        ("a.txt", "gid://a/t   : Tea\ngid://a/t-1 : Tea > Green\n", GLOBAL_IDS),
+        ("a.csv", "part,hscode,title\nI,7,Tea\nI,9,Bread\n", FLAT),
         ("a.txt", '"Tea",\n"Bread"\n', list(FLAT)),
         ("a.json", {"id2label": {"7": "Tea", "9": "Bread"}, "model_type": "bert"}, FLAT),
         ("a.json", {"Tea": 0, "Bread": 1}, {"Tea": ["id=0"], "Bread": ["id=1"]}),
@@ -164,6 +169,7 @@ def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
         ("id,name\n1,a\n2,\n3,c\n", "'2' has no name"),
         ("Sector title,Trade title\na,b\n", "any of 'Sector title', 'Trade title'"),
         ("id,name\n", "empty"),
+        ("Class,Class Name,Ware Name\n1,a,b\n", "any of 'Class Name', 'Ware Name'"),
         ("id,name,parent\n1,a,\n2,b,1\n3,c,inf\n", "'inf', which is no label's id"),
         ("Our desks\nMay 2024\n" + BODY, "'May 2024' could be a header"),
         ("value,default\nTea,false\nBread,true\n", "header or a label"),
@@ -172,7 +178,7 @@ def test_a_doubtful_first_row_is_settled_by_an_option(saved, first):
         ("Tea,Bread,Jam\n", "several labels or one"),
         ("label,owner\nTea,Ann Lee\nBread,Bo\n", "'owner'.*--labels-description"),
         ("area code,phone number\n" + BODY, "header or a label"),
-        ("Department\nBilling\n", "header or a label"),
+        ("Department\nBilling\n", "title or a label"),
         ("Our shop\n\nTea\nBread\nJam\n", "title or a label"),
     ],
 )

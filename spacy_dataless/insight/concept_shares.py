@@ -9,16 +9,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_dataless.features.weighting import unit_vectors
 from spacy_dataless.index.concepts import ConceptIndex
-from spacy_dataless.kernel.concept_shares import divide_shares
+from spacy_dataless.kernel.concept_shares import divide_shares, keep_near_titles
 from spacy_dataless.kernel.concepts import empty_sums
 from spacy_dataless.parallel.threads import run_on_threads
 
 
 @dataclass(frozen=True)
 class ConceptRule:
-    terms_a_side: int = 30  # The weightiest for the label, and against it, that are traced.
+    terms_a_side: int = 30  # The weightiest for the label, and against it, that are traced,
+    least_share: float = 0.02  # if they have this much of the very weightiest one's share.
     topic_weight: float = 1.0  # The most that the label's own words add to a concept's context.
     shown: int = 6
     # Of so many times as many, those are shown whose titles have this cosine with the words.
@@ -28,8 +28,7 @@ class ConceptRule:
 
 RULE = ConceptRule()
 _TEXTS_AT_ONCE = 48
-# For each index in use, those of the titles that have been met.
-_title_vectors: WeakKeyDictionary[ConceptIndex, dict[int, np.ndarray]] = WeakKeyDictionary()
+_title_counts: WeakKeyDictionary[ConceptIndex, csr_array] = WeakKeyDictionary()
 
 
 class Concept(NamedTuple):
@@ -61,8 +60,7 @@ def largest_concepts(
     def find(first: int) -> None:
         rows = slice(first, min(first + _TEXTS_AT_ONCE, len(topics)))
         traced = trace(index, shares, named, rows, RULE.candidates_each * count)
-        is_shown = (traced.concept_shares > 0) & _are_about(index, traced)
-        is_shown &= is_shown.cumsum(axis=1) <= count
+        is_shown = _are_shown(index, traced, count)
         names = map(titles.__getitem__, traced.concepts[is_shown].tolist())
         shown = map(Concept, names, traced.concept_shares[is_shown].tolist())
         found[rows] = [list(islice(shown, size)) for size in is_shown.sum(axis=1).tolist()]
@@ -83,7 +81,7 @@ def trace(
     divide_shares(
         ((starts - starts[0]).astype(np.int64), terms, values),
         (topics.indptr[rows.start :], topics.indices),
-        *(RULE.topic_weight, index.postings.stored),
+        *(RULE.topic_weight, RULE.least_share, index.postings.stored),
         *(empty_sums(size), np.empty((3, size + 1), np.float32)),
         *(side_terms, side_shares, top),
     )
@@ -91,20 +89,17 @@ def trace(
     return Traced(top[:, 0], top[:, 1].view(np.float32), side_terms, side_shares)
 
 
-def _are_about(index: ConceptIndex, traced: Traced) -> np.ndarray:
-    """Whether each title is near the terms together, or near one of the weightiest."""
+def _are_shown(index: ConceptIndex, traced: Traced, count: int) -> np.ndarray:
+    is_shown = traced.concept_shares > 0
     if index.vectors is None:
-        return np.ones(traced.concepts.shape, bool)
-    concepts, known = traced.concepts.ravel().tolist(), _title_vectors.setdefault(index, {})
-    if new := list(set(concepts).difference(known)):
-        counts = index.vocabulary.count(list(map(index.titles.__getitem__, new)))
-        known |= zip(new, unit_vectors(index.vectors.sums(counts)), strict=True)
-    titles = np.concatenate(list(map(known.__getitem__, concepts)))
-    titles = titles.reshape(*traced.concepts.shape, -1)
-    own = index.vectors.matrix[traced.terms].astype(np.float32)
-    shares, lengths = traced.term_shares[:, None], np.sqrt(np.einsum("tij,tij->ti", own, own))
-    scales = 1 / np.where(lengths > 0, lengths, 1)[:, None]
-    together = unit_vectors((shares * scales).astype(np.float32) @ own)
-    alone = titles @ own.swapaxes(1, 2) * (scales * (shares >= shares[..., :1] / 2))
-    nearness = np.maximum((titles @ together.swapaxes(1, 2))[..., 0], alone.max(axis=2))
-    return nearness >= RULE.least_nearness
+        is_shown[:, count:] = False
+        return is_shown
+    if (titles := _title_counts.get(index)) is None:
+        titles = _title_counts[index] = index.vocabulary.count(index.titles)
+    vectors = index.vectors.matrix
+    keep_near_titles(
+        *(np.ascontiguousarray(traced.concepts), traced.terms, traced.term_shares),
+        *(titles.indptr, titles.indices, titles.data, vectors),
+        *(RULE.least_nearness, count, np.empty((2, vectors.shape[1]), np.float32), is_shown),
+    )
+    return is_shown

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE
+from spacy_dataless.features.vectorizer import CHARACTERS_AT_ONCE, Mentions
 from spacy_dataless.features.weighting import row_sums
 from spacy_dataless.grouping import grouped
 from spacy_dataless.index.concepts import ConceptIndex
@@ -19,7 +19,8 @@ from spacy_dataless.insight.contrast import choose_contrasts
 from spacy_dataless.insight.rendering import excerpt, render
 from spacy_dataless.insight.word_list import Word, WordList
 from spacy_dataless.insight.word_shares import WordShares, word_shares
-from spacy_dataless.models.classifier import Classifier, Fields, most_at_once
+from spacy_dataless.kernel.word_shares import SHARE_DECIMALS
+from spacy_dataless.models.classifier import TEXT, Classifier, Fields, check_length, most_at_once
 from spacy_dataless.models.table import Table
 
 _FAINTEST_MARK = 0.08
@@ -144,6 +145,7 @@ def explain_batch(
         for name in (label, against)
     )
     sizes = [sum(map(len, texts)) for texts in zip(*fields.values(), strict=True)]
+    check_length(max((len(text) for texts in fields.values() for text in texts), default=0))
     most = most_at_once(len(classifier.labels.names))
     for rows in grouped(range(len(sizes)), sizes.__getitem__, 2 * CHARACTERS_AT_ONCE, most):
         some = {name: texts[rows[0] : rows[-1] + 1] for name, texts in fields.items()}
@@ -157,13 +159,17 @@ def _explain_some(
     label: str | None,
     against: str | None,
 ) -> Iterator[Explanation]:
-    raw, evidence = classifier.raw_scores(fields)
+    tables = {name: table for name, table in classifier.tables.items() if name in fields}
+    read = {name: table.vocabulary.mentions(fields[name]) for name, table in tables.items()}
+    if classifier.text_table is not None and TEXT in read:  # Then no text is read twice.
+        raw, evidence = classifier.text_table.score(read[TEXT][0])
+    else:
+        raw, evidence = classifier.raw_scores(fields)
     contrasts = choose_contrasts(classifier.decision, raw, label, against)
     scores = (raw * contrasts.directions).sum(axis=1) + contrasts.offsets
     parts = {
-        name: _divide(table, fields[name], contrasts.directions)
-        for name, table in classifier.tables.items()
-        if name in fields
+        name: _divide(table, fields[name], *read[name], contrasts.directions)
+        for name, table in tables.items()
     }
     baselines = contrasts.offsets + sum(part.baselines for part in parts.values())
     shares = _side_by_side([part.shares for part in parts.values()])
@@ -192,8 +198,13 @@ class _FieldPart(NamedTuple):
     words: WordShares
 
 
-def _divide(table: Table, texts: Sequence[str], directions: np.ndarray) -> _FieldPart:
-    counts, mentions = table.vocabulary.mentions(texts)
+def _divide(
+    table: Table,
+    texts: Sequence[str],
+    counts: csr_array,
+    mentions: Mentions,
+    directions: np.ndarray,
+) -> _FieldPart:
     shares, lengths = table.shares(counts)
     has_evidence = row_sums(shares, table.is_evidence[shares.indices].astype(np.int32)) > 0
     leads = np.zeros(shares.nnz)
@@ -226,8 +237,19 @@ def _word_lists(fields: Fields, parts: dict[str, _FieldPart]) -> Iterator[WordLi
     kept = np.flatnonzero(has_evidence[numbers, rows])
     kept = kept[rows[kept].argsort(kind="stable")]
     bounds = rows[kept].searchsorted(np.arange(has_evidence.shape[1] + 1))
-    keys = -shares[kept]
-    for row, span in enumerate(starmap(slice, pairwise(bounds.tolist()))):
-        order = kept[span][keys[span].argsort(kind="stable")]
+    spans, shares = list(starmap(slice, pairwise(bounds.tolist()))), shares.astype(np.float32)
+    order = kept[_largest_first(shares[kept], spans)]
+    rounded = shares[order].astype(np.float64).round(SHARE_DECIMALS)
+    columns = starts[order], ends[order], rounded, numbers[order]
+    for row, span in enumerate(spans):
         texts = {name: fields[name][row] for name in parts}
-        yield WordList(texts, starts[order], ends[order], shares[order], numbers[order])
+        yield WordList(texts, *[column[span] for column in columns])
+
+
+def _largest_first(values: np.ndarray, spans: list[slice]) -> np.ndarray:
+    """A stable order of each span's float32s. Sorting integers is several times as quick."""
+    bits = values.view(np.int32).astype(np.int64)
+    keys = np.where(bits < 0, bits & 0x7FFFFFFF, -bits) << 32 | np.arange(len(values))
+    for span in spans:
+        keys[span].sort()
+    return keys & 0xFFFFFFFF

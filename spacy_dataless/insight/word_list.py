@@ -54,10 +54,10 @@ class WordList:
 
         ((field, text),) = self.texts.items()
         ending = b',"field":%b}' % msgspec.json.encode(field)
-        parts = text.encode(), msgspec.json.encode(self.shares.tolist()), ending
-        spelled, shares, closing = [np.frombuffer(part, np.uint8) for part in parts]
-        room = len(self.shares) * (kernel.KEYS_AND_OFFSETS + len(ending) + 1) + len(shares)
+        spelled, closing = np.frombuffer(text.encode(), np.uint8), np.frombuffer(ending, np.uint8)
+        room = len(self.shares) * (kernel.KEYS_AND_NUMBERS + len(ending) + 1) + 1
         room += kernel.LONGEST_SPELLING * int((self.ends - self.starts).sum())
         json, offsets = np.empty(room, np.uint8), np.empty(len(text) + 1, np.int64)
-        size = kernel.write_words(spelled, self.starts, self.ends, shares, closing, offsets, json)
+        words = self.starts, self.ends, self.shares
+        size = kernel.write_words(spelled, *words, closing, offsets, json)
         return msgspec.Raw(json[:size].data)

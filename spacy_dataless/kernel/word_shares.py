@@ -8,6 +8,7 @@ from spacy_dataless.kernel.compiling import compiled, filled, given
 # The columns of an array of pairs: its span, and the words from its first up to its stop.
 START, END, FIRST, STOP = PAIR_COLUMNS = range(4)
 _NO_PAIR = -1
+SHARE_DECIMALS = 10  # A word's share is rounded to so many, which are quick to write.
 
 
 @compiled(*[given(int64)] * 2, given(int32), given(int32), given(int32), *[filled(int64)] * 2)

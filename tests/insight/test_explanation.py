@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ import spacy_dataless
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.features.analyzer import TermPolicy
 from spacy_dataless.features.vectorizer import Vocabulary
-from spacy_dataless.insight.concept_shares import trace
+from spacy_dataless.features.weighting import unit_vectors
+from spacy_dataless.insight.concept_shares import largest_concepts, trace
 from spacy_dataless.insight.explanation import explain, explain_batch
 from spacy_dataless.insight.word_list import WordList
 from spacy_dataless.io.values import to_json
@@ -132,13 +134,35 @@ def test_concepts_come_from_the_weightiest_terms_of_both_sides(components):
     index = components[0].concept_index
     terms = index.vocabulary.count([TEXT + " ".join(index.words[2000:2070])]).indices
     shares, expected = np.random.default_rng(0).normal(size=len(terms)), 0
+    shares[shares < -0.3] *= 0.05  # Some of these are then too slight to be traced.
     for sign in (1, -1):
-        side = np.argsort(-sign * shares)[: min(30, np.count_nonzero(sign * shares > 0))]
+        weighty = np.count_nonzero(sign * shares > 0.02 * np.abs(shares).max())
+        side = np.argsort(-sign * shares)[: min(30, weighty)]
         rows = index.postings.rows(terms[side]).toarray().astype(float)
         pull = rows * (shares[side] @ rows) ** 4
         expected += shares[side] @ (pull / pull.sum(axis=1, keepdims=True))
     traced = traced_alone(index, terms, shares, "", 24)
     assert traced.concept_shares[0] == pytest.approx(np.sort(expected)[::-1][:24], rel=1e-4)
+
+
+def test_only_concepts_whose_titles_are_near_the_words_are_shown(components):
+    index = components[0].concept_index
+    terms = index.vocabulary.count(["shuttle garlic invoice goalkeeper crash"]).indices
+    shares = np.array([1, 0.9, 0.6, 0.4, 0.3])
+    traced = traced_alone(index, terms, shares, "", 40)
+    titles = [index.titles[concept] for concept in traced.concepts[0]]
+    words = unit_vectors(index.vectors.matrix[terms].astype(float))
+    targets = np.vstack([unit_vectors(shares @ words), words[:3]])
+    cosines = unit_vectors(index.vectors.sums(index.vocabulary.count(titles))) @ targets.T
+    near = list(compress(titles, cosines.max(axis=1) > 0.3))
+    (shown,) = largest_concepts(index, csr_array((shares, terms, [0, 5])), [""], 10)
+    assert [concept.title for concept in shown] == near[:10] != titles[:10]
+
+
+def test_words_come_largest_first_and_then_in_the_order_of_the_text(components):
+    words = components[0].explain(f"{TEXT} Garlic soup, rocket and soup.").words
+    assert words == sorted(words, key=lambda word: (-word.share, word.start))
+    assert words[0].share > 0 > words[-1].share
 
 
 def test_the_score_is_the_log_ratio_of_the_cats(components, trained):
@@ -175,9 +199,9 @@ def test_several_fields():
 def test_words_are_written_as_their_dicts_would_be(text, times):
     text, rng = text * times, np.random.default_rng(0)
     starts, ends = np.sort(rng.integers(len(text) + 1, size=(2, 9)), axis=0)
-    shares = rng.normal(size=9) * 10.0 ** rng.integers(-20, 20, 9)
+    shares = (rng.normal(size=9) * 10.0 ** np.array([-12, -9, -6, -3, -1, 0, 1, 2, 3])).round(10)
     words = WordList({'a "field"': text}, starts, ends, shares, np.zeros(9, int))
-    assert to_json(words.to_encodable()) == to_json(words.to_json())
+    assert json.loads(to_json(words.to_encodable())) == json.loads(to_json(words.to_json()))
 
 
 def test_all_fields_add_to_the_concepts(components):

@@ -14,6 +14,7 @@ import numpy as np
 import wordfreq
 
 from scripts.bundled_index import fetching, sources, teachers
+from scripts.bundled_index.message_kinds import with_message_kinds
 from spacy_dataless.building import build, passages
 from spacy_dataless.building.articles import article_shards
 from spacy_dataless.building.collection import Collection, ShardSettings, count_shard
@@ -60,7 +61,7 @@ def main(folder: Path, work: Path, output: Path) -> None:
         index = build.compile_index(
             collection, policy, sources.CONCEPTS, distillation, spill, workers
         )
-        index.write(draft)
+        with_message_kinds(index).write(draft)
 
 
 if __name__ == "__main__":

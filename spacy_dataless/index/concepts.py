@@ -16,6 +16,7 @@ from spacy_dataless.features.languages import MIXED, bridged_languages, no_bridg
 from spacy_dataless.features.lookup import KnownForms
 from spacy_dataless.features.vectorizer import Vocabulary
 from spacy_dataless.features.weighting import TEXT_IDF_POWER, weigh
+from spacy_dataless.index.message_kinds import MessageKinds
 from spacy_dataless.index.postings import Postings
 from spacy_dataless.index.term_vectors import TermVectors
 from spacy_dataless.storage.bundle import MANIFEST, MAPPED_BYTES, Bundle, Part
@@ -71,6 +72,7 @@ class ConceptIndex:
         self.idf = bundle.array("idf")
         self.mass = bundle.array("mass")  # Each term's share of all weight in the articles.
         self.slips, self.forms = bundle.optional("slips"), KnownForms.among(bundle)
+        self.kinds = MessageKinds.among(bundle)
         # Context terms come last. They have vectors and no concepts, and are no evidence.
         context_idf = bundle.optional("context-idf")
         self.all_idf = self.idf if context_idf is None else np.concatenate([self.idf, context_idf])

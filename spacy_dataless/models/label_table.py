@@ -1,7 +1,8 @@
 """Nearest label (Chang, Ratinov, Roth and Srikumar 2008), compiled into a table.
 
 A cell says how near a term is to a class, in standard deviations above the nearness of an
-average word. It sums three kinds of nearness: shared concepts, dense vectors, the very word.
+average word. It sums three kinds of nearness: shared concepts, dense vectors, the very word. A
+label that names a kind of message adds how typical the term is of such messages.
 """
 
 from collections.abc import Collection, Sequence
@@ -45,6 +46,10 @@ class NearnessWeights:
     tone: float = 3.0
     # By this power of its strongest term's weight, which spares a topic such as "failed payment".
     tone_focus: float = 4.0
+    # A label such as "question" gets this much from a term that is typical of such messages.
+    # Terms that are less typical than the floor count against it, which spares topic labels.
+    kind: float = 4.0
+    kind_floor: float = 0.35
     # What the very word of a label adds. One that the index lacks has nothing else to go by.
     known_word: float = 5.0
     unknown_word: float = 30.0
@@ -253,6 +258,8 @@ class _Nearness:
             nearness = vectors.times(_directions(vectors, queries[:, places]).T)
             nearness *= 1 + NEARNESS.sharpening * nearness.clip(min=0)
             columns[places] += NEARNESS.dense / len(self._dense) * nearness
+        if self._index is not None:
+            _add_message_kinds(columns, self._index, queries)
         words = queries.tocoo()
         columns[words.col, words.row] += words.data * self._literal[words.col]
         return columns
@@ -266,6 +273,18 @@ class _Nearness:
         weight = NEARNESS.concepts if self._dense else NEARNESS.concepts_alone
         nearness *= weight / np.maximum(deviations, 0.1 * mean + 1e-6)
         return nearness
+
+
+def _add_message_kinds(columns: np.ndarray, index: ConceptIndex, queries: csr_array) -> None:
+    if index.kinds is None or (vectors := index.vectors) is None:
+        return
+    size = len(index.all_idf)
+    shares, directions = index.kinds.nearest(unit_vectors(vectors.sums(queries[:, :size])))
+    if len(chosen := np.flatnonzero(shares)):
+        cells = vectors.times(directions[chosen].T) - NEARNESS.kind_floor
+        # Small words say most about the kind, so each term's weight is taken out again.
+        cells /= index.all_idf[:, None] ** TEXT_IDF_POWER
+        columns[:size, chosen] += NEARNESS.kind * shares[chosen] * cells
 
 
 def _directions(vectors: TermVectors, queries: csr_array) -> np.ndarray:

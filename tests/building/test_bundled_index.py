@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from spacy_dataless.building.pages import Article
+from spacy_dataless.index.concepts import ConceptIndex
 
 sources = pytest.importorskip("scripts.bundled_index.sources")
+message_kinds = pytest.importorskip("scripts.bundled_index.message_kinds")
 teachers = pytest.importorskip("scripts.bundled_index.teachers")
 
 
@@ -40,3 +42,10 @@ def test_concepts_are_vital_or_much_mentioned_and_not_the_longest(tmp_path, monk
     chosen = sources.choose_concepts(tmp_path, articles, ["I lost my gift card"])
     assert [each.title for each in chosen] == ["Debt", "Gift card"]
     assert chosen[0].text.split("\n")[:2] == ["A newer lead.", "Money owed."]
+
+
+def test_the_bundled_kinds_are_those_of_the_messages():
+    bundled = ConceptIndex.open()
+    rebuilt = ConceptIndex(message_kinds.with_message_kinds(bundled.bundle))
+    for own, expected in zip(bundled.kinds, rebuilt.kinds, strict=True):
+        np.testing.assert_allclose(own, expected, atol=1e-5)

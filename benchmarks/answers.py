@@ -1,7 +1,7 @@
 """Accuracy with answers, as means over the work sets.
 
 python -m benchmarks.answers DATA_FOLDER [examples] [oracle] [tfidf] [chosen] [one_class] [wrong]
-    [refitting]
+    [refitting] [held_out]
 
 The first two thirds of a set are the corpus, and the last third is the test. Answers are the gold
 labels of corpus texts.
@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 
 import spacy_dataless
 from benchmarks.accuracy import accuracy
-from benchmarks.data import WORK, Topics, print_row, run_parts, topics
+from benchmarks.data import EIGHT, WORK, Topics, print_row, run_parts, topics
 from benchmarks.training import calibration_error
 from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.training import trainer
@@ -28,8 +28,8 @@ from spacy_dataless.training import trainer
 COUNTS = (100, 300, 1000)
 
 
-def splits(folder: Path) -> Iterator[tuple[str, Topics, Topics]]:
-    for name in WORK:
+def splits(folder: Path, names: tuple[str, ...] = WORK) -> Iterator[tuple[str, Topics, Topics]]:
+    for name in names:
         whole = topics(folder, name)
         cut = len(whole.texts) * 2 // 3
         yield name, whole.take(np.arange(cut)), whole.take(np.arange(cut, len(whole.texts)))
@@ -47,16 +47,16 @@ def pairs(
 
 
 @cache
-def without_answers(folder: Path) -> dict[str, tuple[float, np.ndarray]]:
+def without_answers(folder: Path, names: tuple[str, ...]) -> dict[str, tuple[float, np.ndarray]]:
     """For each set, the accuracy, and the margin of each corpus text."""
     found = {}
-    for name, corpus, test in splits(folder):
+    for name, corpus, test in splits(folder, names):
         model = taught(corpus)
         found[name] = (
             accuracy(model, test),
             model.classifier.predict({"text": corpus.texts}).margins,
         )
-    print_row("", [*WORK, "mean"], mean=False)
+    print_row("", [*names, "mean"], mean=False)
     print_row("no answers", [score for score, _ in found.values()])
     return found
 
@@ -95,29 +95,36 @@ def tfidf(folder: Path) -> None:
     print_row("TF-IDF and logistic regression", list(np.mean(rows, axis=0)), mean=False)
 
 
-def gains(folder: Path, title: str, choose: Callable[[Topics, np.ndarray], list]) -> None:
-    before = without_answers(folder)
+def gains(
+    folder: Path, names: tuple[str, ...], title: str, choose: Callable[[Topics, np.ndarray], list]
+) -> None:
+    before = without_answers(folder, names)
     scores = [
         accuracy(taught(corpus, examples=choose(corpus, before[name][1])), test)
-        for name, corpus, test in splits(folder)
+        for name, corpus, test in splits(folder, names)
     ]
-    changes = [score - before[name][0] for name, score in zip(WORK, scores, strict=True)]
+    changes = [score - before[name][0] for name, score in zip(names, scores, strict=True)]
     print_row(f"{title} (mean accuracy {np.mean(scores):.2f}), gain", changes)
 
 
-def chosen(folder: Path) -> None:
+def chosen(folder: Path, names: tuple[str, ...] = WORK) -> None:
     for count in (30, 100):
         for title, choose in {
             "first": lambda corpus, _: np.arange(len(corpus.texts)),
             "least certain": lambda _, margins: np.argsort(margins, kind="stable"),
             "of one class": lambda corpus, _: np.flatnonzero(corpus.gold == corpus.gold[0]),
         }.items():
-            gains(folder, f"{count} {title}", lambda c, m, f=choose, n=count: pairs(c, f(c, m)[:n]))
+            gains(
+                folder,
+                names,
+                f"{count} {title}",
+                lambda c, m, f=choose, n=count: pairs(c, f(c, m)[:n]),
+            )
 
 
 def one_class(folder: Path) -> None:
     """Each of a set's four largest classes in turn, since a weak one can mislead the most."""
-    before = without_answers(folder)
+    before = without_answers(folder, WORK)
     for count in (30, 100):
         worst = []
         for name, corpus, test in splits(folder):
@@ -128,14 +135,20 @@ def one_class(folder: Path) -> None:
         print_row(f"{count} of one class, the worst gain", worst)
 
 
-def wrong(folder: Path) -> None:
+def wrong(folder: Path, names: tuple[str, ...] = WORK) -> None:
     def answers(corpus: Topics, _: np.ndarray) -> list:
         rng, gold, classes = np.random.default_rng(0), corpus.gold[:300].copy(), len(corpus.labels)
         spoiled = rng.choice(300, 60, replace=False)
         gold[spoiled] = (gold[spoiled] + rng.integers(1, classes, 60)) % classes
         return pairs(corpus, np.arange(300), gold)
 
-    gains(folder, "300, a fifth of them wrong", answers)
+    gains(folder, names, "300, a fifth of them wrong", answers)
+
+
+def held_out(folder: Path) -> None:
+    """The eight sets had no say in how answers are learned from."""
+    chosen(folder, EIGHT)
+    wrong(folder, EIGHT)
 
 
 def refitting(folder: Path) -> None:
@@ -161,4 +174,4 @@ def refitting(folder: Path) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spacy_dataless.DatalessWarning)
-    run_parts(examples, oracle, tfidf, chosen, one_class, wrong, refitting)
+    run_parts(examples, oracle, tfidf, chosen, one_class, wrong, refitting, held_out)

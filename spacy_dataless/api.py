@@ -174,14 +174,19 @@ def as_categorizer(subject: Subject, *, lang: str | None = None, **settings: Any
     return labels_only(subject, lang=lang, **settings)[1]
 
 
-def labels_only(
-    labels: Labels | Path, *, lang: str | None = None, **settings: Any
-) -> tuple[Language, Categorizer]:
-    """A blank pipeline with `dataless_textcat`, and that component."""
+def labels_only(labels: Labels | Path, **settings: Any) -> tuple[Language, Categorizer]:
+    nlp, component = blank_textcat(**settings)
+    component.set_labels(labels)
+    return nlp, component
+
+
+def blank_textcat(
+    *, lang: str | None = None, **settings: Any
+) -> tuple[Language, NearestLabelCategorizer]:
+    """A blank pipeline with `dataless_textcat`, and that component, as yet without labels."""
     if settings.get("index") is not None:
         settings["index"] = str(settings["index"])
     nlp = blank_pipeline(lang, settings.get("index"), settings.get("representation", "esa"))
     component = nlp.add_pipe("dataless_textcat", config=settings)
     assert isinstance(component, NearestLabelCategorizer)
-    component.set_labels(labels)
     return nlp, component

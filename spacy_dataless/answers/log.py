@@ -11,6 +11,7 @@ import msgspec
 from spacy_dataless.answers.choices import Answer
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
+from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.documents import source_batches
 from spacy_dataless.io.gold import gold_labels, oracle_scores
 from spacy_dataless.io.values import from_json, to_json
@@ -68,7 +69,7 @@ class AnswerLog:
         self.fields = tuple(fields)
         self.entries: list[Entry] = []
         if self.path is not None and _holds_rows(self.path):
-            for batch in source_batches(self.path, self.fields):
+            for batch in source_batches(Corpus(self.path, quiet=True), self.fields):
                 self.entries += _entries(batch, self.fields)
 
     def require_writable(self) -> None:
@@ -128,7 +129,8 @@ def _label_fields(answer: Answer | None) -> Row:
     if answer is None:
         return {"label": None}
     names = answer.labels
-    fields: Row = {"label": names[0]} if len(names) == 1 else {"labels": list(names)}
+    is_plain = len(names) == 1 and not names[0].startswith("[")  # Or it would be read as a list.
+    fields: Row = {"label": names[0]} if is_plain else {"labels": list(names)}
     return fields if answer.scores is None else fields | {"scores": dict(answer.scores)}
 
 

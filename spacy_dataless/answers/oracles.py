@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.pipeline import Pipe
 
@@ -14,6 +13,7 @@ from spacy_dataless.answers.chat import ChatOracle
 from spacy_dataless.answers.choices import Choices
 from spacy_dataless.answers.zero_shot import TASK, TEMPLATE, ZeroShotOracle
 from spacy_dataless.errors import DatalessError, DatalessWarning
+from spacy_dataless.storage.pipelines import load_pipeline
 
 OracleLike = Oracle | Language | str | Callable[[list[str]], Iterable[Any]]
 
@@ -84,12 +84,7 @@ def named_oracle(name: str, url: str | None = None, prompt: str | None = None) -
     if target and kind == "zero-shot":
         return ZeroShotOracle(target, prompt or TEMPLATE)
     if target and kind == "spacy":
-        try:
-            return PipelineOracle(spacy.load(target), f"spacy:{Path(target).name}")
-        except OSError as error:
-            raise DatalessError(
-                f"Cannot load the pipeline {target!r}. Give its folder or its package. {error}"
-            ) from error
+        return PipelineOracle(load_pipeline(target), f"spacy:{Path(target).name}")
     # The name is not repeated, as it may be an address with a key in it.
     raise DatalessError(
         "Say which kind of oracle is meant: chat:MODEL, zero-shot:MODEL, spacy:PIPELINE, or on "

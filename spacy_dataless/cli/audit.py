@@ -8,7 +8,7 @@ import typer
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
 from spacy_dataless.cli.oracle import OracleOptions
-from spacy_dataless.cli.terminal import command, tell
+from spacy_dataless.cli.terminal import command, show, tell
 from spacy_dataless.errors import DatalessError
 
 _LABELS_LISTED = 50
@@ -39,7 +39,6 @@ def audit(
     from spacy_dataless.insight import api
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.output import refuse_inputs
-    from spacy_dataless.io.values import to_json
 
     if sheet is not None and asking.oracle is not None:
         raise DatalessError("A --sheet is for a person, in place of an --oracle. Leave one out.")
@@ -61,7 +60,7 @@ def audit(
             precision=precision,
             seed=seed,
         )
-        print(to_json(result.to_dict()).decode() if as_json else result)
+        show(result.to_dict() if as_json else str(result))
         return
     count = api.write_audit_sheet(
         texts,

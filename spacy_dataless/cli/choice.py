@@ -123,37 +123,41 @@ class ClassifierChoice(LabelOptions):
     def inputs(self) -> tuple[str | Path | None, ...]:
         return self.labels, self.model, self.index
 
-    def open(self) -> tuple["Language", "Categorizer"]:
-        return self._from_labels() if self.model is None else self._from_model(self.model)
+    def check_labels_output(
+        self, output: Path | None, corpus: "Corpus | None", force: bool
+    ) -> None:
+        from spacy_dataless.io.output import check_output
+        from spacy_dataless.io.streams import ending
 
-    def _from_labels(self) -> tuple["Language", "Categorizer"]:
-        from spacy_dataless.api import labels_only
+        check_output(output, corpus, self.inputs, force)
+        if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
+            raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
 
-        labels = self.given_labels()
-        if labels is None:
+    def open(self, needs_labels: bool = True) -> tuple["Language", "Categorizer"]:
+        from spacy_dataless.api import blank_textcat, labels_only
+
+        if self.model is not None:
+            return self._from_model(self.model)
+        if self.component is not None:
+            raise DatalessError("--component names a part of --model. Give both, or neither.")
+        if (labels := self.given_labels()) is not None:
+            return labels_only(labels, lang=self.lang, **self.settings())
+        if needs_labels:
             raise DatalessError(
                 "There are no labels. Give --label sports --label business, --labels FILE, "
                 "or --model DIR."
             )
-        return labels_only(labels, lang=self.lang, **self.settings())
+        return blank_textcat(lang=self.lang, **self.settings())
 
     def _from_model(self, model: str) -> tuple["Language", "Categorizer"]:
-        import spacy
-
         from spacy_dataless.pipeline.base import Categorizer
+        from spacy_dataless.storage.pipelines import load_pipeline
 
         alone = ClassifierChoice(model=model, component=self.component, threshold=self.threshold)
         if extra := [key for key, value in vars(self).items() if value != vars(alone)[key]]:
             option = "--" + extra[0].replace("_", "-")
             raise DatalessError(f"A model has its own labels and settings. Leave {option} out.")
-        try:
-            nlp = spacy.load(model)
-        except DatalessError:
-            raise
-        except Exception as error:  # spaCy's own files fail to load in many ways.
-            raise DatalessError(
-                f"Cannot load the pipeline {model!r}. Check the path, or copy it again. {error}"
-            ) from error
+        nlp = load_pipeline(model)
         found = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, Categorizer)}
         name = self.component or (next(iter(found)) if len(found) == 1 else None)
         if name is None or name not in found:

@@ -7,8 +7,7 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.labels import check_labels_output, show
-from spacy_dataless.cli.terminal import command, tell
+from spacy_dataless.cli.terminal import command, show, tell
 from spacy_dataless.errors import DatalessError
 
 if TYPE_CHECKING:
@@ -37,19 +36,13 @@ def discover(
     from spacy_dataless.insight import discovery
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.io.label_files import write_label_file
-    from spacy_dataless.pipeline.blank import blank_pipeline
 
     texts, wanted = Corpus(corpus, text_column=text_column), _wanted(add or [])
-    check_labels_output(output, texts, choice, force)
+    choice.check_labels_output(output, texts, force)
     if wanted and output is None:
         raise DatalessError("--add needs a file to write the labels to: --output labels-new.yml.")
-    choice = choice.for_texts(texts)
-    if choice.model is None and choice.labels is None and not choice.label:
-        nlp = blank_pipeline(choice.lang, choice.index, choice.representation)
-        nlp.add_pipe("dataless_textcat", config=choice.settings())
-        found = discovery.discover(texts, nlp, groups=groups)
-    else:
-        found = discovery.discover(texts, choice.open()[1], groups=groups)
+    component = choice.for_texts(texts).open(needs_labels=False)[1]
+    found = discovery.discover(texts, component, groups=groups)
     labels = _with_groups(found, wanted) if wanted else found.suggested
     if output is not None and wanted:  # First, since the reader of a pipe may stop early.
         write_label_file(output, labels, force)

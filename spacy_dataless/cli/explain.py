@@ -9,7 +9,7 @@ import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.terminal import command
+from spacy_dataless.cli.terminal import command, show
 from spacy_dataless.errors import DatalessError
 
 
@@ -74,7 +74,7 @@ def explain(
                 sys.stdout.buffer.writelines(to_json(row) + b"\n" for row in rows)
             else:
                 for _, each in explained:
-                    typer.echo(f"{each}\n".encode(sys.stdout.encoding or "utf-8", "replace"))
+                    show(f"{each}\n")
     elif ending(output) in (".html", ".htm"):
         explanations = (each for _, each in explained)
         write_page(output, render("explanations.html", explanations=explanations, page=True), force)

@@ -1,18 +1,13 @@
 """`spacy dataless labels`"""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from spacy_dataless.cli import options
 from spacy_dataless.cli.choice import ClassifierChoice
-from spacy_dataless.cli.terminal import command, tell
-from spacy_dataless.errors import DatalessError
-
-if TYPE_CHECKING:
-    from spacy_dataless.io.corpus import Corpus
+from spacy_dataless.cli.terminal import command, show, tell
 
 
 @command
@@ -35,7 +30,7 @@ def labels(
     from spacy_dataless.io.corpus import Corpus
 
     texts = None if corpus is None else Corpus(corpus, text_column=text_column)
-    check_labels_output(output, texts, choice, force)
+    choice.check_labels_output(output, texts, force)
     found = review(choice.for_texts(texts).open()[1], texts)
     if output is not None:  # First, since the reader of a pipe may stop early.
         found.write(output, force=force)
@@ -43,24 +38,3 @@ def labels(
     if output is not None:
         added = "the keywords from the corpus" if texts else "no new keywords: those need a corpus"
         tell(f"Wrote {output}, with {added}.")
-
-
-def check_labels_output(
-    output: Path | None, corpus: "Corpus | None", choice: ClassifierChoice, force: bool
-) -> None:
-    from spacy_dataless.io.output import check_output
-    from spacy_dataless.io.streams import ending
-
-    check_output(output, corpus, choice.inputs, force)
-    if output is not None and ending(output) not in (".yml", ".yaml", ".json", ".toml"):
-        raise DatalessError(f"{output} cannot hold keywords. End it in .yml, .json or .toml.")
-
-
-def show(result: str | dict[str, Any]) -> None:
-    """Print a text as the terminal can, and anything else as JSON."""
-    from spacy_dataless.io.values import to_json
-
-    if isinstance(result, str):
-        typer.echo(result.encode(sys.stdout.encoding or "utf-8", "replace"))
-    else:
-        sys.stdout.buffer.write(to_json(result) + b"\n")

@@ -58,13 +58,12 @@ def lexicon(
 
 
 def _pipeline(lang: str | None, model: str | None) -> "Language":
-    import spacy
-
     from spacy_dataless.features.languages import blank_language
+    from spacy_dataless.storage.pipelines import load_pipeline
 
     if model is None:
         return blank_language(lang or "en")
-    nlp = spacy.load(model)
+    nlp = load_pipeline(model)
     if lang not in (None, nlp.lang):
         raise DatalessError(f"{model} is for {nlp.lang!r}, not {lang!r}. Leave --lang out.")
     return nlp

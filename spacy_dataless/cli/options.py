@@ -13,7 +13,10 @@ from typer.core import TyperCommand, TyperOption
 Texts = Annotated[str, typer.Argument(help="Texts: a file, a folder, or - for standard input.")]
 TextColumn = Annotated[
     list[str] | None,
-    typer.Option(help="The text's field, or a path such as data.body. Repeat to join several."),
+    typer.Option(
+        help="The text's field, a path such as data.body, or its number if there is no header. "
+        "Repeat to join several."
+    ),
 ]
 LabelColumn = Annotated[
     list[str] | None,

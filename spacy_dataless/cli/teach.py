@@ -46,7 +46,7 @@ def teach(
     files.check(source, list(filter(None, (choice.labels, choice.index))))
     texts = Texts(source)
     settings = Settings(source, choice.settings(), choice.for_texts(texts.texts).lang, processes)
-    # What the user gave has been reported. The session's own reading of files is no news.
+    # What the user gave has been reported. The session's own reading of its files need not be.
     logging.getLogger("spacy_dataless.io").setLevel(logging.WARNING)
     with files.locked():
         files.start_labels(labels, settings.mode.fallback)

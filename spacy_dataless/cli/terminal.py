@@ -65,6 +65,17 @@ def tell(message: str) -> None:
     _print(message)
 
 
+def show(result: str | dict[str, Any]) -> None:
+    """Print a result: a text as the terminal can spell it, and anything else as JSON."""
+    from spacy_dataless.io.values import to_json
+
+    _read.say()
+    if isinstance(result, str):
+        typer.echo(result.encode(sys.stdout.encoding or "utf-8", "replace"))
+    else:
+        typer.echo(to_json(result))
+
+
 def _print(message: str) -> None:
     from spacy_dataless.io.screen import plain
 

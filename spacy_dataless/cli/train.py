@@ -48,6 +48,7 @@ def train(
 ) -> None:
     """Train a classifier on unlabelled texts, and write it as a spaCy pipeline."""
     from spacy_dataless import api
+    from spacy_dataless.insight.subject import record_of
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.pipeline.unedited import TrainedPipeline
     from spacy_dataless.storage.outputs import OutputFolder
@@ -86,7 +87,7 @@ def train(
     apply_top_k(component, top_k)
     with folder.draft() as draft:
         nlp.to_disk(draft)
-    for line in summary(vars(component)["record"]):
+    for line in summary(dict(record_of(component) or {})):
         tell(line)
     if asking.oracle is not None:
         tell(f"The answers are in {answers}, with their texts.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy_dataless.labels import LabelSet
 
-_STRANGERS_KEPT = 1000
+_UNKNOWN_NAMES_KEPT = 1000
 _MATRIX_LABELS = 24
 _NO_LABEL = (None,)
 
@@ -28,7 +28,7 @@ class Agreement:
         self._labels = labels
         self._by_name = {label.name: label for label in labels.by_path.values()}
         self.scored = self.correct = self.unscored = 0
-        self.strangers: Counter[str] = Counter()  # The gold names that are no labels.
+        self.unknown_names: Counter[str] = Counter()  # The gold names that are no labels.
         self.confusion: Counter[tuple[str | None, str | None]] = Counter()  # (gold, predicted)
         self._hits: Counter[str] = Counter()
         self._gold: Counter[str] = Counter()
@@ -70,11 +70,11 @@ class Agreement:
 
     def _add(self, names: Names, answer: Names, times: int) -> None:
         known = {name: self._labels.find(name) for name in names}
-        if strangers := [name for name, label in known.items() if label is None]:
+        if unknown := [name for name, label in known.items() if label is None]:
             self.unscored += times
-            for name in strangers:
-                if name in self.strangers or len(self.strangers) < _STRANGERS_KEPT:
-                    self.strangers[name] += times
+            for name in unknown:
+                if name in self.unknown_names or len(self.unknown_names) < _UNKNOWN_NAMES_KEPT:
+                    self.unknown_names[name] += times
                     self.confusion.update(
                         dict.fromkeys(product([name], answer or _NO_LABEL), times)
                     )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from spacy_dataless.answers.oracles import OracleLike, as_oracle
 from spacy_dataless.errors import DatalessError
-from spacy_dataless.insight.audit.acceptance import check_precision
+from spacy_dataless.insight.audit.acceptance import DEFAULT_PRECISION, check_precision
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.insight.audit.run import ask_oracle, read_answers, write_sheet
 from spacy_dataless.insight.label_review import LabelReview, review
@@ -29,7 +29,7 @@ def audit(
     oracle: OracleLike | None = None,
     budget: int | None = None,
     answers: str | Path | None = None,
-    precision: float = 0.9,
+    precision: float = DEFAULT_PRECISION,
     seed: int | None = None,
 ) -> Audit:
     """Accuracy and the labels' true shares, with intervals, from a random sample of the corpus.

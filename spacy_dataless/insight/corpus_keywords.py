@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from spacy_dataless.insight.corpus_words import CorpusWords
 from spacy_dataless.insight.keywords import Keywords, with_keywords
 from spacy_dataless.insight.meaning import own_terms
-from spacy_dataless.insight.survey import Answers
+from spacy_dataless.insight.survey import Decisions
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.label_table import Knowledge, nearest_label
@@ -94,6 +94,6 @@ def _pseudo_labels(classifier: Classifier, knowledge: Knowledge, texts: list[str
     answers = [
         own or [len(labels.classes)]
         for start in range(0, len(texts), _TEXTS_AT_ONCE)
-        for own in Answers.of(classifier, {TEXT: texts[start : start + _TEXTS_AT_ONCE]}).classes
+        for own in Decisions.of(classifier, {TEXT: texts[start : start + _TEXTS_AT_ONCE]}).classes
     ]
     return membership(answers, len(labels.classes) + 1)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spacy_dataless.insight import keywords, meaning
 from spacy_dataless.insight.rendering import excerpt
-from spacy_dataless.insight.subject import is_named_by_examples, knowledge_of, labels_only
+from spacy_dataless.insight.subject import is_named_by_examples, knowledge_of, untrained_classifier
 from spacy_dataless.insight.survey import Survey, require_surveyable
 from spacy_dataless.io.documents import Source
 from spacy_dataless.io.label_files import write_label_file
@@ -98,13 +98,13 @@ def review(component: Categorizer, corpus: Source | None) -> LabelReview:
     classifier, index = component.classifier, component.concept_index
     require_surveyable(classifier.labels)
     survey = None if corpus is None else Survey(classifier, corpus, with_gold=False)
-    labels, untrained = classifier.labels, labels_only(component)
+    labels, untrained = classifier.labels, untrained_classifier(component)
     table = untrained.tables[TEXT]
     profiles = meaning.word_profiles(table, index)
     nearest = meaning.top_columns(profiles, _CANDIDATES)
     from_index = keywords.index_keywords(labels, table, nearest, index)
     from_corpus, missing = _from_corpus(component, untrained, survey) if survey else ({}, [])
-    words = meaning.term_words(table, index, labels)
+    words = meaning.term_words(table, index, labels, {t for own in nearest for t in own[:_WORDS]})
     concepts = meaning.concept_titles(labels, index, _CONCEPTS)
     unknown = meaning.unknown_words(labels, index)
     notes = {

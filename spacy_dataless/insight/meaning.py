@@ -1,6 +1,6 @@
 """What labels mean before any document is read: their concepts, words and twins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
@@ -92,13 +92,15 @@ def concept_titles(labels: LabelSet, index: ConceptIndex | None, count: int) -> 
     return [[index.titles[concept] for concept in concepts] for concepts in found]
 
 
-def term_words(table: Table, index: ConceptIndex | None, labels: LabelSet) -> list[str]:
-    """A word for each of the table's terms: the user's own, the index's, or else the term."""
+def term_words(
+    table: Table, index: ConceptIndex | None, labels: LabelSet, wanted: Iterable[int]
+) -> dict[int, str]:
+    """A word for each of those terms: the user's own, the index's, or else the term."""
     policy, terms = table.vocabulary.policy, list(table.vocabulary.ids)
-    descriptions = (" ".join(label.description) for label in labels.by_path.values())
-    own = {policy.term(word): word for text in descriptions for _, word in policy.words(text)}
-    usual = [*index.words, *terms[len(index.words) :]] if index else terms
-    return [own.get(term, word) for term, word in zip(terms, usual, strict=True)]
+    descriptions = (keyword for label in labels.by_path.values() for keyword in label.description)
+    own = {policy.term(word): word for _, word in policy.words(" ".join(descriptions))}
+    usual = index.words if index else []
+    return {n: own.get(terms[n], usual[n] if n < len(usual) else terms[n]) for n in wanted}
 
 
 def unknown_words(labels: LabelSet, index: ConceptIndex | None) -> list[list[str]]:

@@ -16,7 +16,7 @@ from spacy_dataless.insight.charts import round_charts
 from spacy_dataless.insight.concept_shares import largest_concepts
 from spacy_dataless.insight.rendering import render, write_page
 from spacy_dataless.insight.sampling import spellings
-from spacy_dataless.insight.survey import Kept, Survey
+from spacy_dataless.insight.survey import RankedDocument, Survey
 from spacy_dataless.io.batch import Row
 from spacy_dataless.io.csv_output import format_rows
 from spacy_dataless.io.output import write_rows
@@ -27,12 +27,12 @@ from spacy_dataless.training.record import cautions
 _WORDS, _CONCEPTS = 12, 5
 
 
-class Portrait(NamedTuple):
+class LabelSummary(NamedTuple):
     name: str
     documents: int
     words: list[str]
     concepts: list[str]
-    typical: list[Kept]
+    typical: list[RankedDocument]
 
 
 class Report:
@@ -49,7 +49,7 @@ class Report:
                 "The audit is of another classifier or corpus. Audit this pair, and give that."
             )
         self.survey, self.audit, self._record, self._title = survey, audit, record, title
-        self._portraits = sorted(_portraits(survey, index), key=lambda each: -each.documents)
+        self._summaries = sorted(_summaries(survey, index), key=lambda each: -each.documents)
 
     def uncertain_rows(self) -> list[Row]:
         """The least certain documents. Training reads a row only once its label is filled in."""
@@ -83,7 +83,7 @@ class Report:
             survey=self.survey,
             audit=self.audit,
             mode=self.survey.classifier.decision.mode,
-            portraits=self._portraits,
+            summaries=self._summaries,
             record=self._record,
             cautions=list(cautions(self._record or {})),
             charts=round_charts(self._record["rounds"] if self._record else []),
@@ -96,7 +96,7 @@ def check_export(path: Path) -> None:
         raise DatalessError(f"Cannot tell what to write to {path}. End it in .csv, .tsv or .jsonl.")
 
 
-def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]:
+def _summaries(survey: Survey, index: ConceptIndex | None) -> Iterator[LabelSummary]:
     """For each class, the words that did most to win it its documents, and their concepts."""
     labels = survey.classifier.labels
     field, table = next(iter(survey.classifier.tables.items()))
@@ -114,17 +114,18 @@ def _portraits(survey: Survey, index: ConceptIndex | None) -> Iterator[Portrait]
             sums.data[span] *= table.rows(terms, np.array([owner]))[:, 0] - means[terms]
     sums.data[~table.is_evidence[sums.indices]] = 0
     best = meaning.top_columns(sums, _WORDS)
-    spelled = spellings(table.vocabulary.policy, texts, counts, {t for own in best for t in own})
+    shown = {term for own in best for term in own}
+    spelled = spellings(table.vocabulary.policy, texts, counts, shown)
     # By id, since the table holds the corpus's own words only as hashes.
     spelled_ids = dict(
         zip(table.vocabulary.lookup.find(list(spelled)), spelled.values(), strict=True)
     )
-    words = meaning.term_words(table, index, labels)
+    words = meaning.term_words(table, index, labels, shown)
     meant = meaning.concept_titles(labels, index, _CONCEPTS) if 0 in survey.sizes else []
     topics = [" ".join(label.keywords) for label in labels.classes]
     traced = largest_concepts(index, sums, topics, _CONCEPTS)
     for n, name in enumerate(labels.class_names):
-        yield Portrait(
+        yield LabelSummary(
             name,
             survey.sizes[n],
             list(dict.fromkeys(spelled_ids.get(term, words[term]) for term in best[n])),

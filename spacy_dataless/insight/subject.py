@@ -4,20 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from spacy_dataless.api import Subject as Subject
-from spacy_dataless.api import as_categorizer
+from spacy_dataless.api import as_categorizer, blank_textcat
 from spacy_dataless.models.classifier import Classifier
 from spacy_dataless.models.label_table import Knowledge, nearest_label
 from spacy_dataless.pipeline.base import Categorizer
-from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.nb import TrainedCategorizer
 
 
 def component_of(subject: Subject | None, may_be_empty: bool = False) -> Categorizer:
     is_empty = subject is None or (isinstance(subject, list | tuple | set | dict) and not subject)
     if may_be_empty and is_empty:
-        component = blank_pipeline(None).add_pipe("dataless_textcat")
-        assert isinstance(component, Categorizer)
-        return component
+        return blank_textcat()[1]
     return as_categorizer([] if subject is None else subject)
 
 
@@ -34,7 +31,7 @@ def record_of(component: Categorizer) -> Mapping[str, Any] | None:
     return component.record if isinstance(component, TrainedCategorizer) else None
 
 
-def labels_only(component: Categorizer) -> Classifier:
+def untrained_classifier(component: Categorizer) -> Classifier:
     """Its classifier, or for a trained one, what the labels' wording alone would give."""
     classifier = component.classifier
     if not isinstance(component, TrainedCategorizer):

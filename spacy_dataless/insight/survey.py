@@ -23,7 +23,7 @@ _TYPICAL_DOCUMENTS = 3
 _CERTAINTY_BINS = 10
 
 
-class Kept(NamedTuple):
+class RankedDocument(NamedTuple):
     rank: float
     place: str
     texts: dict[str, str]  # By field.
@@ -33,8 +33,8 @@ class Kept(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A batch's answers, by position among the classes."""
+class Decisions:
+    """What the classifier decides for a batch, by position among the classes."""
 
     raw: np.ndarray  # texts x classes
     classes: list[list[int]]  # Those given to each text.
@@ -45,7 +45,7 @@ class Answers:
     confidence: np.ndarray
 
     @classmethod
-    def of(cls, classifier: Classifier, fields: dict[str, list[str]]) -> "Answers":
+    def of(cls, classifier: Classifier, fields: dict[str, list[str]]) -> "Decisions":
         labels, mode = classifier.labels, classifier.decision.mode
         require_surveyable(labels)
         raw, evidence = classifier.raw_scores(fields)
@@ -100,9 +100,9 @@ class Survey:
         self.sizes = [0] * len(classifier.labels.classes)
         self.unlabelled = 0  # Documents in no class: with no label, or the fallback.
         self.certainties = np.zeros(_CERTAINTY_BINS, int)
-        self.typical: list[list[Kept]] = [[] for _ in self.sizes]
-        self.uncertain: list[Kept] = []  # Never one that the model learned from.
-        self._uncertain_with_gold: list[Kept] = []
+        self.typical: list[list[RankedDocument]] = [[] for _ in self.sizes]
+        self.uncertain: list[RankedDocument] = []  # Only those that an answer could help with.
+        self._uncertain_with_gold: list[RankedDocument] = []
         for batch in read_batches(corpus, classifier.tables, "Classifying"):
             self._add(batch, with_gold)
         if not self.sample.seen:
@@ -112,45 +112,57 @@ class Survey:
 
     def _add(self, batch: Batch, with_gold: bool) -> None:
         fields = batch.named_texts(self.classifier.tables)
-        columns, answers = exported_columns(batch, fields), Answers.of(self.classifier, fields)
-        self.sample.offer(next(iter(fields.values())), answers.classes)
-        self.unlabelled += answers.classes.count([])
-        self.certainties += np.histogram(answers.certainty.clip(0, 1), _CERTAINTY_BINS, (0, 1))[0]
+        columns, decisions = exported_columns(batch, fields), Decisions.of(self.classifier, fields)
+        self.sample.offer(next(iter(fields.values())), decisions.classes)
+        self.unlabelled += decisions.classes.count([])
+        self.certainties += np.histogram(decisions.certainty.clip(0, 1), _CERTAINTY_BINS, (0, 1))[0]
         classifier, ids = self.classifier, batch.ids()
         gold: list[Names | None] = [None] * len(batch)
         learned = classifier.examples.find(fields.values()) if with_gold else {}
         if with_gold:
             mode = classifier.decision.mode
-            gold, predicted = comparable(batch, answers.names, classifier.labels, mode)
+            gold, predicted = comparable(batch, decisions.names, classifier.labels, mode)
             for row in learned:
                 self.learned += gold[row] is not None
                 gold[row] = None
             self.agreement.add(gold, predicted)
 
-        def keep(kept: list[Kept], count: int, rank: float, row: int) -> None:
+        def keep(kept: list[RankedDocument], count: int, rank: float, row: int) -> None:
             """Hold the `count` distinct documents of the lowest rank."""
             if len(kept) < count or rank < kept[-1].rank:
                 texts = {name: texts[row][:CELL_CHARACTERS] for name, texts in fields.items()}
                 if any(map(str.strip, texts.values())) and all(k.texts != texts for k in kept):
                     cells = {name: own[row][:CELL_CHARACTERS] for name, own in columns.items()}
                     own_ids = {name: own[row] for name, own in ids.items()}
-                    names = answers.names[row]
-                    kept.append(Kept(rank, batch.place(row), texts, names, cells, own_ids))
+                    names = decisions.names[row]
+                    kept.append(
+                        RankedDocument(rank, batch.place(row), texts, names, cells, own_ids)
+                    )
                     kept.sort(key=lambda document: document.rank)
                     del kept[count:]
 
-        for row, certainty in enumerate(answers.certainty.tolist()):
-            if row not in learned:
+        settled = learned.keys() | self._foreign_rows(fields, decisions)
+        for row, certainty in enumerate(decisions.certainty.tolist()):
+            if row not in settled:
                 kept = self.uncertain if gold[row] is None else self._uncertain_with_gold
                 keep(kept, UNCERTAIN_DOCUMENTS, certainty, row)
-        for row, own, strength in self._strengths(answers):
+        for row, own, strength in self._strengths(decisions):
             self.sizes[own] += 1
             keep(self.typical[own], _TYPICAL_DOCUMENTS, -strength, row)
 
-    def _strengths(self, answers: Answers) -> Iterator[tuple[int, int, float]]:
+    def _foreign_rows(self, fields: dict[str, list[str]], decisions: Decisions) -> set[int]:
+        """Those in another language, which get no label whatever the model is taught."""
+        rows = np.flatnonzero(decisions.certainty == 0)
+        for name, texts in fields.items():
+            if len(rows):
+                vocabulary = self.classifier.tables[name].vocabulary
+                rows = rows[vocabulary.are_foreign([texts[row] for row in rows])]
+        return set(rows.tolist())
+
+    def _strengths(self, decisions: Decisions) -> Iterator[tuple[int, int, float]]:
         """For each class of each text, how well it stands for that class alone."""
-        leads = lead(answers.raw, answers.raw.argmax(axis=1)).tolist()
-        behind = answers.raw.max(axis=1, keepdims=True) - answers.raw
-        for row, classes in enumerate(answers.classes):
+        leads = lead(decisions.raw, decisions.raw.argmax(axis=1)).tolist()
+        behind = decisions.raw.max(axis=1, keepdims=True) - decisions.raw
+        for row, classes in enumerate(decisions.classes):
             for own in classes:
                 yield row, own, -float(behind[row, own]) or leads[row]

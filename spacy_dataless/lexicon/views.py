@@ -16,7 +16,7 @@ from spacy_dataless.lexicon.words import classify_words
 class FeatureRule:
     near: int = 5  # The tokens on each side whose words are features.
     far: int = 20  # Those in which a pronoun is looked for.
-    coarse_copies: int = 4  # See `_stressed`.
+    coarse_copies: int = 4  # See `_repeated`.
     longest_feature: int = 48  # In characters.
 
 
@@ -69,8 +69,8 @@ def _phrase_features(span: Span) -> Iterator[tuple[str, str]]:
         "s" if token.is_stop and len(token) > 1 else _shape(token.text) for token in tokens
     )
     is_plain = _PLAIN_NAME.fullmatch(shapes)
-    yield from _stressed("form", "other" if not is_plain else "one" if len(tokens) == 1 else "many")
-    yield from _stressed("shape", shapes)
+    yield from _repeated("form", "other" if not is_plain else "one" if len(tokens) == 1 else "many")
+    yield from _repeated("shape", shapes)
     for token in tokens:
         yield "word0", token.text
         edged = f"0{token.text}0"
@@ -92,13 +92,13 @@ def _context_features(span: Span) -> Iterator[tuple[str, str]]:
     classes = _WORD_CLASSES.get(doc.lang_, {})
     cue = "quote" if len(before) and before[-1].is_quote else classes.get(left[0], "none")
     yield "cue0", cue
-    yield from _stressed("thing", "yes" if cue in ("quote", "article", "locative") else "no")
+    yield from _repeated("thing", "yes" if cue in ("quote", "article", "locative") else "no")
     around = doc[max(0, span.start - RULE.far) : span.end + RULE.far]
     if any(classes.get(token.lower_) == "personal" for token in around):
         yield "pronoun0", "personal"
 
 
-def _stressed(kind: str, value: str) -> Iterator[tuple[str, str]]:
+def _repeated(kind: str, value: str) -> Iterator[tuple[str, str]]:
     """One feature under several names. Only coarse features can be learned from a few labels,
     and they would drown among the rare ones, even if repeated, where words count once."""
     return ((f"{kind}{copy}", value) for copy in range(RULE.coarse_copies))

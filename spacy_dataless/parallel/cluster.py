@@ -48,10 +48,10 @@ class ClusterWorkers:
             ) from error
         self._count = 0
         self._counted_at = float("-inf")
-        self._staffed_at = time.monotonic()
+        self._workers_seen_at = time.monotonic()
         self._jobs: set[str] = set()
         for log in _CLIENT_LOGS:
-            log.addFilter(self._is_news)
+            log.addFilter(self._should_log)
 
     def map(
         self, function: Callable[..., Result], items: Iterable[Any], shared: Any = None
@@ -66,9 +66,9 @@ class ClusterWorkers:
             self._end(job)
         self._client.close()
         for log in _CLIENT_LOGS:
-            log.removeFilter(self._is_news)
+            log.removeFilter(self._should_log)
 
-    def _is_news(self, record: logging.LogRecord) -> bool:
+    def _should_log(self, record: logging.LogRecord) -> bool:
         # A lost scheduler gets one error of ours, not Dask's tracebacks of trying to reconnect.
         return self._client.status == "running" and record.levelno > logging.INFO
 
@@ -88,7 +88,7 @@ class ClusterWorkers:
         with warnings.catch_warnings():
             # Dask advises scattering large inputs, but those are lost with their worker.
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(_run, job, _Parcel(item), key=f"{job}-{number}")
+            return self._client.submit(_run, job, _Pickled(item), key=f"{job}-{number}")
 
     def _end(self, job: str) -> None:
         if job in self._jobs and self._client.status == "running":
@@ -108,18 +108,18 @@ class ClusterWorkers:
                 )
 
     def _result(self, task: Future) -> Any:
-        self._staffed_at = time.monotonic()
+        self._workers_seen_at = time.monotonic()
         while not task.done():
             with suppress(TimeoutError, asyncio.TimeoutError):  # Two classes before Python 3.11.
                 task.exception(timeout=_SECONDS_BETWEEN_LOOKS)
             if not self._count_workers() and (
-                time.monotonic() - self._staffed_at > SECONDS_WITHOUT_WORKERS
+                time.monotonic() - self._workers_seen_at > SECONDS_WITHOUT_WORKERS
             ):
                 raise DatalessError(
                     f"The Dask scheduler at {self._address} has had no workers for "
                     f"{SECONDS_WITHOUT_WORKERS:.0f} s. Start some: dask worker {self._address}"
                 )
-        outcome = task.result().open()
+        outcome = task.result().load()
         if isinstance(outcome, DatalessError):
             raise outcome
         return outcome
@@ -129,7 +129,7 @@ class ClusterWorkers:
         if now - self._counted_at >= _SECONDS_BETWEEN_LOOKS:
             self._count, self._counted_at = len(self._client.nthreads()), now
             if self._count:
-                self._staffed_at = now
+                self._workers_seen_at = now
         return self._count
 
     @contextmanager
@@ -152,34 +152,34 @@ class ClusterWorkers:
             ) from error
 
 
-class _Parcel:
-    """A value that Dask passes on unopened: it would read tuples as tasks and strings as keys."""
+class _Pickled:
+    """A value that Dask passes on as it is: it would read tuples as tasks and strings as keys."""
 
     def __init__(self, value: Any) -> None:
         self._pickled = cloudpickle.dumps(value)
 
-    def open(self) -> Any:
+    def load(self) -> Any:
         return pickle.loads(self._pickled)
 
 
 class _Job(WorkerPlugin):
     def __init__(self, function: Callable[..., Any], shared: Any) -> None:
-        self._parcel = _Parcel((function, shared))
+        self._pickled = _Pickled((function, shared))
 
     @cached_property
     def contents(self) -> tuple[Callable[..., Any], Any]:
-        return self._parcel.open()
+        return self._pickled.load()
 
 
-def _run(job: str, item: _Parcel) -> _Parcel:
+def _run(job: str, item: _Pickled) -> _Pickled:
     plugin = get_worker().plugins.get(job)
     if not isinstance(plugin, _Job):
-        return _Parcel(DatalessError("The job ended on a Dask worker too early. Run it again."))
+        return _Pickled(DatalessError("The job ended on a Dask worker too early. Run it again."))
     with _one_task_at_a_time:
         function, shared = plugin.contents
         try:
-            return _Parcel(
-                function(item.open()) if shared is None else function(shared, item.open())
+            return _Pickled(
+                function(item.load()) if shared is None else function(shared, item.load())
             )
         except DatalessError as error:
-            return _Parcel(error)  # The user's mistake does not belong in the worker's log.
+            return _Pickled(error)  # The user's mistake does not belong in the worker's log.

@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_dataless.insight.agreement import Names
 from spacy_dataless.insight.audit.draw import Draw
-from spacy_dataless.insight.survey import Answers
+from spacy_dataless.insight.survey import Decisions
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.teach.texts import AUDIT_SEED, Texts
 
@@ -36,7 +36,7 @@ class Evaluation:
     ) -> "Evaluation":
         draw = Draw(classifier, texts.texts, audit_size, AUDIT_SEED)
         shown = texts.unreserved_sample(_SHOWN_TEXTS, held_out)
-        found = Answers.of(classifier, {TEXT: shown})
+        found = Decisions.of(classifier, {TEXT: shown})
         return cls(answer_count, draw, shown, found.names, found.confidence)
 
     def predicted(self, classifier: Classifier | None = None) -> Predicted:
@@ -44,7 +44,7 @@ class Evaluation:
         rows = self.draw.distinct()
         if classifier is None:
             return {key: row.predicted for key, row in rows.items()}
-        found = Answers.of(classifier, {TEXT: [row.item.texts[0] for row in rows.values()]})
+        found = Decisions.of(classifier, {TEXT: [row.item.texts[0] for row in rows.values()]})
         return dict(zip(rows, found.names, strict=True))
 
     def sizes(self) -> Counter[str]:

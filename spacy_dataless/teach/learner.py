@@ -9,7 +9,7 @@ import numpy as np
 
 from spacy_dataless.insight.agreement import Names
 from spacy_dataless.insight.audit.indicators import LabelIndicators
-from spacy_dataless.insight.survey import Answers
+from spacy_dataless.insight.survey import Decisions
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.classifier import TEXT, Classifier
 from spacy_dataless.models.example_hashes import text_hash
@@ -92,7 +92,7 @@ class Learner:
             labels, mode = classifier.labels, classifier.decision.mode
             columns = LabelIndicators(labels)
             leaves = np.isin(labels.names, class_names(labels, mode))
-            guesses = Answers.of(classifier, {TEXT: [own.texts[0] for own in held.values()]})
+            guesses = Decisions.of(classifier, {TEXT: [own.texts[0] for own in held.values()]})
             given = columns.matrix(own.labels for own in held.values())
             errors = (guesses.scores - given)[:, leaves]
             over, under = errors.max(axis=1).clip(0), (-errors).max(axis=1).clip(0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from spacy_dataless.api import blank_textcat
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.labels import LabelSet
 from spacy_dataless.models.decision import Mode
@@ -26,11 +27,10 @@ class Settings:
         return Mode(**self._options_of(Mode))
 
     def training_request(self, labels: LabelSet) -> TrainingRequest:
-        index = self.options.get("index")
-        nlp = blank_pipeline(self.lang, index)
+        index, representation = self.options.get("index"), self.options.get("representation", "esa")
+        nlp = blank_pipeline(self.lang, index, representation)
         component = nlp.add_pipe("dataless_nb", config=self._options_of(Mode))
         assert isinstance(component, TrainedCategorizer)
-        representation = self.options.get("representation", "esa")
         dense = DenseChoice(**self._options_of(DenseChoice))
         return component.training_request(labels, as_strategy(None), index, representation, dense)
 
@@ -38,9 +38,7 @@ class Settings:
         """What the labels' wording gives, without an encoder, which is slow to load."""
         dense = self._options_of(DenseChoice)
         config = {key: value for key, value in self.options.items() if key not in dense}
-        nlp = blank_pipeline(self.lang, self.options.get("index"))
-        component = nlp.add_pipe("dataless_textcat", config=config)
-        assert isinstance(component, NearestLabelCategorizer)
+        component = blank_textcat(lang=self.lang, **config)[1]
         if labels is not None:
             component.set_labels(labels.to_mapping())
         return component

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import scipy.stats  # noqa: F401 (or the first audit answer would wait for it)
+
 from spacy_dataless.insight.agreement import Agreement, Names
+from spacy_dataless.insight.audit.acceptance import DEFAULT_PRECISION
 from spacy_dataless.insight.audit.draw import Draw
 from spacy_dataless.insight.audit.result import Audit
 from spacy_dataless.teach.answers import said_in
@@ -11,7 +14,6 @@ from spacy_dataless.teach.background import Background
 from spacy_dataless.teach.learning_curve import STOPPING
 from spacy_dataless.teach.session import Session
 
-_PRECISION = 0.9  # Of the predictions to accept unread, as for `audit`.
 _SHARES_SHOWN, _PAIRS_SHOWN = 12, 5
 
 
@@ -19,7 +21,7 @@ def audit_of(draw: Draw, audited: Mapping[int, Names | None]) -> Audit | None:
     """None until the sample has an answer."""
     answers = draw.answered(audited)
     has_any = any(names is not None for names in answers)
-    return Audit(draw, answers, _PRECISION) if has_any else None
+    return Audit(draw, answers, DEFAULT_PRECISION) if has_any else None
 
 
 def standing(session: Session, background: Background) -> dict[str, Any]:

@@ -99,6 +99,12 @@ def test_the_file_is_examples_and_a_rerun_asks_nothing(path):
     ]
 
 
+@pytest.mark.parametrize("name", ["[bug]", "a#b", "N/A", "tea; milk", "1.0"])
+def test_a_label_with_signs_in_it_is_read_back_as_it_was(path, name):
+    first = answers(path, lambda texts: [name] * len(texts), names=[name, "Bread"])
+    assert answers(path, never, names=[name, "Bread"]) == first == [Answer((name,))] * 3
+
+
 def test_a_corrected_label_overrules_the_scores(path):
     answers(path, lambda texts: [{"Tea": 0.9, "Bread": 0.1}], ITEMS[:1])
     path.write_text(path.read_text().replace('"label":"Tea"', '"label":"Bread"').strip())

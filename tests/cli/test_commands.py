@@ -104,6 +104,12 @@ def test_a_failed_run_leaves_the_output_as_it_was(dataless, examples, tmp_path):
         (["classify", "news.jsonl", "--output", "news.jsonl", *LABELS], "change the input"),
         (["train", "news.jsonl", "out", "--share", "half", *LABELS], "sports=0.2"),
         (["train", "news.jsonl", ".", *LABELS], "replace the input"),
+        (["classify", "headlines.txt", "--component", "x", *LABELS], "part of --model"),
+        (["discover", "news.jsonl", "--labels-name", "x"], "column of --labels"),
+        (
+            ["lexicon", "news.jsonl", "--seeds=labels.yml", "--output=out", "--model=x"],
+            "Cannot load",
+        ),
         (["index", "out"], "--wikipedia"),
         (["index", "news.jsonl", "out"], "title"),
     ],

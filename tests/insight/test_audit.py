@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 import srsly
+from spacy.cli import app
+from typer.testing import CliRunner
 
 import spacy_dataless
 from spacy_dataless import DatalessError, audit, make_report, write_audit_sheet
@@ -227,6 +229,15 @@ def blank(rows, keep):
     return [row if keep(at) else row | {"label": ""} for at, row in enumerate(rows)]
 
 
+@pytest.mark.parametrize("exclusive", [True, False])
+@pytest.mark.parametrize("name", ["Food, drink", "[soup]", "NULL"])
+def test_a_sheet_is_read_by_the_labels_own_names(words, tmp_path, name, exclusive):
+    model = words({"rocket": "rocket", name: "soup"}, exclusive_classes=exclusive)
+    write_audit_sheet(["soup"], model, path := tmp_path / "sheet.csv")
+    path.write_text(path.read_text().replace("\n,", f'\n"{name}",'))
+    assert audit(["soup"], model, answers=path).support == {"rocket": 0, name: 1}
+
+
 def test_a_person_can_skip_a_row_and_stop_early(model, sheet):
     edit(sheet, lambda rows: blank(rows, lambda at: at != 4 and at < 25))
     result = audit(TEXTS, model, answers=sheet)
@@ -345,3 +356,15 @@ def test_an_oracle_whose_best_scores_tie_passes(model):
 def test_a_component_is_no_oracle(model):
     with pytest.raises(DatalessError, match="a spaCy pipeline that sets"):
         audit(TEXTS, model, oracle=model)
+
+
+def test_the_command_prints_on_any_terminal_and_names_only_the_corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "texts.txt").write_text("rocket\nsoup\n")
+    (tmp_path / "ask.py").write_text("def ask(texts): return ['soup'] * len(texts)")
+    words = ["dataless", "audit", "texts.txt", *WORDS, "--label", "суп"]
+    for _ in range(2):
+        result = CliRunner("ascii").invoke(app, [*words, "--oracle", "python:ask.py:ask"])
+        assert result.exit_code == 0
+    assert "???" in result.stdout
+    assert "texts from audit.answers" not in result.stderr

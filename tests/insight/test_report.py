@@ -39,7 +39,7 @@ def test_gold_names_parents_and_rows_without_gold():
     agreement = Agreement(LabelSet(["s > a", "s > b", "c"], fallback="other"))
     gold = [("S > A",), ("s",), ("s > a",), ("zebra",), None, ()]
     agreement.add(gold, [("s > a",), ("s > b",), ("s > b",), ("c",), ("c",), ("other",)])
-    assert (agreement.scored, agreement.correct, agreement.strangers) == (4, 3, {"zebra": 1})
+    assert (agreement.scored, agreement.correct, agreement.unknown_names) == (4, 3, {"zebra": 1})
     assert agreement.scores()["s"] == (1, 1, 1, 3)
     assert agreement.scores()["s > a"] == (1, 0.5, 2 / 3, 2)
     assert agreement.mistakes() == [("s > a", "s > b", 1), ("zebra", "c", 1)]
@@ -54,6 +54,12 @@ def test_the_least_certain_are_chosen_across_batches(textcat):
     assert [row["text"] for row in rows].count("rocket soup") == 1
     assert (rows[0]["text"], rows[0]["found at"]) == ("rocket soup", "Document 2500")
     assert (report.survey.sizes, report.survey.unlabelled) == ([2500, 1], 3)
+
+
+def test_texts_in_another_language_do_not_crowd_out_the_least_certain(textcat):
+    foreign = [f"Das Paket {n} ist leider immer noch nicht bei uns angekommen." for n in range(120)]
+    rows = make_report([*foreign, "soup in orbit", "zqxv"], textcat()).uncertain_rows()
+    assert [row["text"] for row in rows] == ["zqxv", "soup in orbit"]
 
 
 def test_a_models_own_cats_are_not_gold(trained, rows):

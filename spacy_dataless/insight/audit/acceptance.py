@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.audit.intervals import CONFIDENCE
 
+DEFAULT_PRECISION = 0.9
 SCORE_STEPS = np.arange(10_001) / 10_000  # The thresholds that can be given.
 
 
@@ -99,5 +99,7 @@ def _p_values(
     right: np.ndarray, drawn: np.ndarray, sizes: np.ndarray, precision: float
 ) -> np.ndarray:
     """The chance of so many right, if the documents fell just short of the precision."""
+    from scipy.stats import hypergeom  # Slow, and reviews and most reports need none of it.
+
     just_short = np.ceil((sizes * precision).round(6)).astype(int) - 1
     return hypergeom.sf(right - 1, sizes, just_short, drawn)

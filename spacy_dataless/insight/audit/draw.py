@@ -19,7 +19,7 @@ from spacy_dataless.errors import DatalessError
 from spacy_dataless.insight.agreement import Names
 from spacy_dataless.insight.audit.acceptance import SCORE_STEPS, score_steps
 from spacy_dataless.insight.sampling import read_batches
-from spacy_dataless.insight.survey import Answers, exported_columns
+from spacy_dataless.insight.survey import Decisions, exported_columns
 from spacy_dataless.io.batch import Batch
 from spacy_dataless.io.documents import Source
 from spacy_dataless.models.classifier import Classifier
@@ -86,8 +86,8 @@ class Draw:
     def _add(self, batch: Batch) -> None:
         fields = batch.named_texts(self.classifier.tables)
         texts = list(zip(*fields.values(), strict=True))
-        answers = Answers.of(self.classifier, fields)
-        np.add.at(self.sizes, list(chain.from_iterable(answers.classes)), 1)
+        decisions = Decisions.of(self.classifier, fields)
+        np.add.at(self.sizes, list(chain.from_iterable(decisions.classes)), 1)
         priorities = self._bits.random_raw(len(batch))
         eligible = np.array([any(map(str.strip, own)) for own in texts])
         self.blank += int((~eligible).sum())
@@ -95,11 +95,11 @@ class Draw:
             if eligible[row]:
                 eligible[row] = False
                 self.taught[names] += 1
-                self.predicted_learned[answers.names[row]] += 1
+                self.predicted_learned[decisions.names[row]] += 1
         rows = np.flatnonzero(eligible)
-        steps = score_steps(answers.confidence)
-        self.predicted.update(answers.names[row] for row in rows.tolist())
-        self.score_sums += answers.scores[rows].sum(axis=0)
+        steps = score_steps(decisions.confidence)
+        self.predicted.update(decisions.names[row] for row in rows.tolist())
+        self.score_sums += decisions.scores[rows].sum(axis=0)
         self.histogram += np.bincount(steps[eligible & (steps >= 0)], minlength=len(SCORE_STEPS))
 
         if len(self.rows) == self.size:
@@ -113,8 +113,8 @@ class Draw:
                 Item(texts[row], batch.place(row), ids[row]),
                 text_hash(texts[row]),
                 {name: own[row][:CELL_CHARACTERS] for name, own in columns.items()},
-                answers.names[row],
-                answers.scores[row].copy(),
+                decisions.names[row],
+                decisions.scores[row].copy(),
                 int(steps[row]),
             )
             for row in rows[priorities[rows].argsort()[: self.size]].tolist()

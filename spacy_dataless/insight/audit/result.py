@@ -125,9 +125,10 @@ class Audit:
                 "some unread, give more answers, or ask for a lower precision."
             )
         rule = "a score of" if self.exclusive else "a confidence in every label of"
+        of_what = " of those that the model did not learn from" if self.learned else ""
         return (
             f"Predictions with {rule} {score:g} or more can be accepted unread: at least {wanted} "
-            f"of them are right. They are {documents:,} documents, or {share:.1%}."
+            f"of them are right. They are {documents:,} documents, or {share:.1%}{of_what}."
         )
 
     def __str__(self) -> str:

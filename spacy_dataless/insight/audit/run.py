@@ -42,7 +42,7 @@ def ask_oracle(
 def read_answers(
     classifier: Classifier, corpus: Source, answers: str | Path, precision: float
 ) -> Audit:
-    recorded = Recorded.read(answers)
+    recorded = Recorded.read(answers, classifier.labels)
     draw = _draw(classifier, corpus, recorded.size, recorded.seed)
     return Audit(draw, recorded.answers(draw, _choices(classifier)), precision)
 
@@ -57,7 +57,7 @@ def write_sheet(
     force: bool,
 ) -> int:
     """The number of rows to fill in."""
-    earlier = None if answers is None else Recorded.read(answers)
+    earlier = None if answers is None else Recorded.read(answers, classifier.labels)
     if budget is None:
         budget = DEFAULT_BUDGET if earlier is None else earlier.size
     if seed is None:

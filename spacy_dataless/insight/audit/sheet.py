@@ -21,6 +21,7 @@ from spacy_dataless.io.columns import NoTextColumn
 from spacy_dataless.io.corpus import Corpus
 from spacy_dataless.io.gold import AUDIT, gold_labels
 from spacy_dataless.io.values import to_cell, to_json
+from spacy_dataless.labels import LabelSet
 
 AUDIT_ID = "audit id"
 # It starts with a letter, so that no spreadsheet takes it for a number or a date.
@@ -50,12 +51,12 @@ class Recorded:
     own: frozenset[int]  # The keys that were first asked for the latest draw's seed.
 
     @classmethod
-    def read(cls, path: str | Path) -> "Recorded":
+    def read(cls, path: str | Path, labels: LabelSet) -> "Recorded":
         replies: dict[int, Reply] = {}
         draws: list[tuple[int, int, int]] = []
         for batch in _batches(path):
             columns = batch.column(AUDIT_ID), batch.column("oracle"), batch.column("error")
-            rows = zip(gold_labels(batch), *columns, strict=True)
+            rows = zip(gold_labels(batch, labels), *columns, strict=True)
             for index, (names, cell, oracle, error) in enumerate(rows):
                 if match := _ID.fullmatch(to_cell(cell).strip()):
                     key = int(match[3], 16)

@@ -53,7 +53,7 @@ def cluster(
             (("\n".join(texts),) for texts in unlabelled(corpus, fields)),
             [TEXT],
             term_space(LabelTerms([], []), knowledge, Mode()),
-            _NoOpinion(),
+            _UniformTeacher(),
             example_count=0,
             class_count=1,
             encoder=None,
@@ -88,7 +88,7 @@ def cluster(
     return ClusteredCorpus(tree, points, words, positions, leaf_of, cosines, set_aside)
 
 
-class _NoOpinion:
+class _UniformTeacher:
     """A teacher for which no recurring passage is content, so that none can make a group."""
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:

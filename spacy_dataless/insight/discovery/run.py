@@ -15,7 +15,7 @@ from spacy_dataless.insight.subject import (
     component_of,
     is_named_by_examples,
     knowledge_of,
-    labels_only,
+    untrained_classifier,
 )
 from spacy_dataless.io.documents import Source
 from spacy_dataless.labels import LabelSet
@@ -40,7 +40,7 @@ def discover(
     if component.labels:
         # Training spreads a missing label's texts over the others, so the wording is the judge.
         by_examples = is_named_by_examples(component)
-        classifier = component.classifier if by_examples else labels_only(component)
+        classifier = component.classifier if by_examples else untrained_classifier(component)
     fields = list(component.classifier.tables) if classifier else [TEXT]
     clustered = cluster(corpus, knowledge_of(component), fields)
     given = classifier.labels.to_mapping() if classifier else {}

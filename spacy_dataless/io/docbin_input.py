@@ -42,7 +42,7 @@ class _Message(msgspec.Struct):
 
 
 class PackedDocs(DocBin):
-    """spaCy copies and pickles its own class through `to_bytes`, which is slow."""
+    """spaCy copies and pickles its own class through `to_bytes`, which compresses it."""
 
     def __init__(self, attrs: Iterable[Any] = ()) -> None:
         super().__init__(attrs, store_user_data=True)
@@ -63,6 +63,16 @@ class PackedDocs(DocBin):
         if {len(getattr(self, name)) for name in _LISTS} != {count}:
             raise ValueError("its parts disagree on the number of Docs")
         return self
+
+    def to_bytes(self) -> bytes:
+        """spaCy's own takes three times as long, most of it in the standard library's zlib."""
+        message = {name: getattr(self, name) for name in ("version", "attrs", *_LISTS)}
+        for name in ("tokens", "spaces"):
+            message[name] = np.concatenate(message[name]).tobytes() if len(self) else b""
+        message["lengths"] = np.fromiter(map(len, self.tokens), np.int32).tobytes()
+        message["strings"] = sorted(self.strings)
+        # The first two bytes only hint at the level, and the usual ones tell a DocBin on a pipe.
+        return b"x\x9c" + zlib_ng.compress(srsly.msgpack_dumps(message), level=3)[2:]
 
     def part(self, docs: slice) -> "PackedDocs":
         part = PackedDocs()
@@ -179,16 +189,20 @@ class _Words:
         order = ids.argsort()
         self._ids = ids[order]
         bare = np.array(words, dtype=object)[order]
-        self._spellings = np.stack([bare, bare + " "], axis=1)
+        self._spellings = np.stack([bare, bare + " "], axis=1).ravel()
+        # The ids are hashes, so their last bits tell nearly all of them apart without a search.
+        self._by_bits = np.zeros(8 << len(words).bit_length(), np.int32)
+        self._mask = np.uint64(len(self._by_bits) - 1)
+        self._by_bits[self._ids & self._mask] = np.arange(len(words))
 
     def texts(self, docs: PackedDocs) -> list[str]:
         spelled = np.concatenate([tokens[:, 0] for tokens in docs.tokens])  # ORTH is always first.
-        ids, repeats = np.unique(spelled, return_inverse=True)
-        positions = self._ids.searchsorted(ids)
-        if not np.array_equal(self._ids.take(positions, mode="clip"), ids):
+        positions = self._by_bits.take((spelled & self._mask).view(np.int64))
+        missed = np.flatnonzero(self._ids.take(positions) != spelled)
+        positions[missed] = self._ids.searchsorted(spelled[missed])
+        if not np.array_equal(self._ids.take(positions[missed], mode="clip"), spelled[missed]):
             raise ValueError("a token's string is missing")
-        spaces = np.concatenate(docs.spaces).ravel()
-        words = self._spellings[positions].take(2 * repeats + spaces).tolist()
+        words = self._spellings.take(2 * positions + np.concatenate(docs.spaces).ravel()).tolist()
         return list(map("".join, docs.split(words)))
 
 

@@ -66,8 +66,8 @@ def _row(data: bytes, name: str) -> Row:
 
 def _header(raw: str) -> str:
     """Only decoded, since parsing addresses and dates is slow and fails on broken ones."""
-    text = _decoded(raw.encode("ascii", "surrogateescape"), None)
-    text = re.sub(r"[\r\n]", "", text).strip()
+    text = raw if raw.isascii() else _decoded(raw.encode("ascii", "surrogateescape"), None)
+    text = text.replace("\r", "").replace("\n", "").strip()
     return str(policy.default.header_factory("subject", text)) if "=?" in text else text
 
 

@@ -30,9 +30,12 @@ class SimilarityRule:
     relative_letters: int = 4
     relative_floor: float = 0.3
     rarity_power: float = 0.2  # In a class's vector, words that many classes share count for less.
+    small_words: float = 0.5  # The weight of a label's stop words, such as "all other".
     # A text names only one of the things that a label lists, so the log of their number is added.
     listing: float = 0.035
     most_listed: int = 4
+    # Likewise where its words point different ways: the log of what their sum loses in length.
+    breadth: float = 0.1
     # A class among many like it would take too many texts (Conneau et al. 2018). It loses this part
     # of its mean cosine with the nearest hundredth of the classes.
     crowding: float = 0.18
@@ -69,10 +72,12 @@ def label_factors(
         unit=unit,
         cells=csr_array((term_count, 0)),
     )
+    positive = (positive @ diags_array(np.where(space.is_evidence, 1, RULE.small_words))).tocsr()
     rarities = rarity(positive)
     bags = unit_rows((positive @ diags_array(rarities**RULE.rarity_power)).tocsr())
-    directions = unit_vectors(blank.embed(bags)[0])
-    bias = _bias(directions, labels)
+    sums = blank.embed(bags)[0]
+    directions = unit_vectors(sums)
+    bias = _bias(directions, _breadths(bags, sums / unit, vectors), labels)
     opposed = np.flatnonzero(np.diff(negative.indptr))
     directions[opposed] -= RULE.against * unit_vectors(blank.embed(negative[opposed])[0])
     worth = np.full(term_count, RULE.lone_word)
@@ -87,7 +92,14 @@ def label_factors(
     return blank.with_factors(directions.T, RULE.temperature * cells.T, bias)
 
 
-def _bias(directions: np.ndarray, labels: LabelSet) -> np.ndarray:
+def _breadths(bags: csr_array, sums: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """For each class, its words' lengths end to end, over the length of their sum."""
+    used = np.unique(bags.indices[bags.indices < len(vectors)])
+    lengths = np.linalg.norm(vectors[used].astype(np.float32), axis=1)
+    return bags[:, used] @ lengths / np.linalg.norm(sums, axis=1).clip(1e-9)
+
+
+def _bias(directions: np.ndarray, breadths: np.ndarray, labels: LabelSet) -> np.ndarray:
     """For each class that has a direction. Their mean is zero."""
     bias, known = np.zeros(len(directions)), np.flatnonzero(directions.any(axis=1))
     if len(known) < 3:
@@ -100,6 +112,7 @@ def _bias(directions: np.ndarray, labels: LabelSet) -> np.ndarray:
         bias[some] = -RULE.crowding * (cosines.sum(axis=1) - cosines.max(axis=1)) / (nearest - 1)
     listed = [len(_BETWEEN_ITEMS.split(", ".join(labels.classes[n].keywords))) for n in known]
     bias[known] += RULE.listing * np.log(np.minimum(listed, RULE.most_listed))
+    bias[known] += RULE.breadth * np.log(breadths[known])
     bias[known] -= bias[known].mean()
     return bias
 

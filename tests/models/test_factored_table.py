@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 import spacy
+from scipy.sparse import csr_array
 
 import spacy_dataless
 from spacy_dataless.api import as_categorizer
@@ -13,6 +14,7 @@ from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.insight import survey
 from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.models.factored_table import FactoredTable
+from spacy_dataless.models.label_factors import _breadths
 from spacy_dataless.training import trainer
 from spacy_dataless.training.centroids import _cosines_without
 
@@ -145,3 +147,10 @@ def test_what_needs_a_score_for_every_label_has_a_limit(component, monkeypatch):
         train(strategy="gradient")
     with pytest.raises(DatalessError, match="upper levels"):
         spacy_dataless.review_labels(component)
+
+
+def test_a_labels_breadth_is_what_its_words_lose_in_their_sum():
+    vectors = np.array([[3, 0], [0, 4], [6, 0]], np.int8)
+    bags = csr_array([[1.0, 0, 0, 0], [1, 1, 0, 1], [1, 0, 1, 0]])  # The last term has no vector.
+    sums = bags[:, :3] @ vectors
+    assert _breadths(bags, sums, vectors) == pytest.approx([1, 7 / 5, 1])

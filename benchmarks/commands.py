@@ -91,11 +91,16 @@ def labels_file(count: int) -> Path:
 def sizes(folder: Path) -> None:
     """4,500 and 18,000 posts."""
     (HERE / "seeds.yml").write_text("place: [Germany, Japan, Canada]\ntool: [compiler, editor]")
+    (HERE / "ask.py").write_text("def ask(texts): return ['sci.space'] * len(texts)")
     cases = []
     for count in (4500, 18_000):
         corpus = posts_file(folder, count)
         lexicon = (corpus, "--seeds", HERE / "seeds.yml", "--output", HERE / "patterns.jsonl")
-        cases.append(commands(corpus, folder / "labels" / "20ng.json") | {"lexicon": lexicon})
+        given = (corpus, "--labels", folder / "labels" / "20ng.json")
+        audit = (*given, "--oracle", f"python:{HERE}/ask.py:ask")
+        audit += ("--answers", HERE / f"{count}.answers.jsonl")
+        more = {"audit": audit, "discover": given, "lexicon": lexicon}
+        cases.append(commands(corpus, given[-1]) | more)
     compare(*cases)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -60,12 +60,14 @@ def corpus_keywords(
     words = [own if n in filled else [] for n, own in zip(labels.class_names, words, strict=True)]
     ids, counts = corpus.vocabulary.ids, corpus.counts.copy()
     counts.resize((counts.shape[0], len(ids) + 1))  # The last column stands for any unseen term.
+    known = len(knowledge.terms())  # They come first in both vocabularies.
 
     def odds(keywords: Keywords) -> np.ndarray:
         """Classes x texts. A class's row depends on its own keywords alone."""
         expanded = LabelSet(with_keywords(labels, keywords), mode.fallback)
         table = nearest_label(expanded, mode, knowledge, warn=False).tables[TEXT]
-        columns = [ids.get(term, len(ids)) for term in table.vocabulary.ids]
+        others = [ids.get(term, len(ids)) for term in islice(table.vocabulary.ids, known, None)]
+        columns = np.append(np.arange(known), np.array(others, int))
         return np.exp(table.score(counts[:, columns])[0].clip(-15, 15)).T
 
     kept: dict[str, list[str]] = {name: [] for name in labels.class_names}

@@ -48,25 +48,29 @@ class Explanation:
         """Every occurrence, largest share first."""
         return list(self._words)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self._words.shares) or self.score)
+
     def top_words(self, count: int = 10) -> list[tuple[str, float]]:
         """The words that speak most for `label`, each with the sum over its occurrences."""
-        return [pair for pair in self._totals()[:count] if pair[1] > 0]
+        return [pair for pair in self._totals[:count] if pair[1] > 0]
 
     def opposing_words(self, count: int = 10) -> list[tuple[str, float]]:
         """The same for `against`."""
-        return [pair for pair in self._totals()[::-1][:count] if pair[1] < 0]
+        return [pair for pair in self._totals[::-1][:count] if pair[1] < 0]
 
     def parts(self) -> dict[str, float]:
         """What the score is made of."""
-        parts = {"words": sum(word.share for word in self.words), "baseline": self.baseline}
+        parts = {"words": float(self._words.shares.sum()), "baseline": self.baseline}
         return parts if self.encoder is None else parts | {"encoder": self.encoder}
 
     def pieces(self, field: str) -> Iterator[tuple[str, float, float]]:
         """A field's text in runs, each with its share and a strength of 0 to 1 to mark it by."""
         text, done = self.texts[field], 0
-        largest = max((abs(word.share) for word in self.words), default=0)
-        for word in sorted(self.words, key=lambda word: word.start):
-            if word.field == field and abs(word.share) > _FAINTEST_MARK * largest:
+        largest = float(np.abs(self._words.shares).max(initial=0))
+        for word in self._words.in_text_order(_FAINTEST_MARK * largest):
+            if word.field == field:
                 yield text[done : word.start], 0, 0
                 yield word.text, word.share, abs(word.share) / largest
                 done = word.end
@@ -97,7 +101,7 @@ class Explanation:
 
     def __repr__(self) -> str:
         lines = [excerpt(" | ".join(self.texts.values()), 200)]
-        if not self.words and not self.score:
+        if self.is_empty:
             return f"{lines[0]}\n  Nothing to explain: the model knows none of these words."
         label, against = (excerpt(name or "no label", 80) for name in (self.label, self.against))
         parts = ", ".join(f"{name} {share:+.2f}" for name, share in self.parts().items())
@@ -111,12 +115,13 @@ class Explanation:
                 lines.append(f"  {heading:<9} {shares}")
         return "\n".join(lines)
 
+    @cached_property
     def _totals(self) -> list[tuple[str, float]]:
         spellings: dict[str, str] = {}
         totals: dict[str, float] = {}
-        for word in self.words:
-            spelling = spellings.setdefault(word.text.casefold(), word.text)
-            totals[spelling] = totals.get(spelling, 0) + word.share
+        for text, share in zip(self._words.spellings(), self._words.shares.tolist(), strict=True):
+            spelling = spellings.setdefault(text.casefold(), text)
+            totals[spelling] = totals.get(spelling, 0) + share
         return sorted(totals.items(), key=lambda pair: -pair[1])
 
 

@@ -28,13 +28,24 @@ class WordList:
     fields: np.ndarray  # By their places among the `texts`.
 
     def __iter__(self) -> Iterator[Word]:
-        names, texts = list(self.texts), list(self.texts.values())
-        columns = (own.tolist() for own in (self.starts, self.ends, self.shares, self.fields))
-        for start, end, share, field in zip(*columns, strict=True):
-            yield Word(texts[field][start:end], start, end, share, names[field])
+        names = map(list(self.texts).__getitem__, self.fields.tolist())
+        columns = (own.tolist() for own in (self.starts, self.ends, self.shares))
+        return map(Word, self.spellings(), *columns, names)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, WordList) and list(self) == list(other)
+
+    def spellings(self) -> list[str]:
+        texts = list(self.texts.values())
+        spans = zip(self.fields.tolist(), self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [texts[field][start:end] for field, start, end in spans]
+
+    def in_text_order(self, floor: float) -> "WordList":
+        """Only those whose share, for or against, is above the floor."""
+        order = self.starts.argsort(kind="stable")
+        order = order[np.abs(self.shares[order]) > floor]
+        columns = self.starts, self.ends, self.shares, self.fields
+        return WordList(self.texts, *(column[order] for column in columns))
 
     def to_json(self) -> list[dict[str, Any]]:
         return [

@@ -49,7 +49,7 @@ def withheld(folder: Path) -> None:
     """Each of a set's three largest labels in turn."""
     print("| set | among the first three | confident | its texts in that group, % |")
     for names in (CHOSEN_ON, NEW_TEXTS, MANY_LABELS):
-        found = 0
+        found = sure = 0
         for name in names:
             data, hits = topics(folder, name), []
             for label in np.argsort(-np.bincount(data.gold), kind="stable")[:3]:
@@ -60,8 +60,8 @@ def withheld(folder: Path) -> None:
             confident, recall = np.sum(hits or [(0, 0)], axis=0)
             recall *= 100 / max(len(hits), 1)
             print_row(name, [f"{len(hits)} of 3", f"{confident:.0f}", recall], mean=False)
-            found += len(hits)
-        print_row("**together**", [f"{found} of {3 * len(names)}", "", ""], mean=False)
+            found, sure = found + len(hits), sure + confident
+        print_row("**together**", [f"{found} of {3 * len(names)}", f"{sure:.0f}", ""], mean=False)
 
 
 def confident_names(found: list[Group]) -> str:

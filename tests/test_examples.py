@@ -46,7 +46,7 @@ def test_the_project_runs_offline(copy, python):
 def test_the_tickets_project_walks_the_whole_path(copy, python):
     project = copy / "tickets"
     python("-m", "spacy", "project", "run", "all", ".", "--vars.build", "none", cwd=project)
-    answers = (project / "training" / "answers.jsonl").read_text("utf-8").splitlines()
+    answers = (project / "tickets.csv.answers.jsonl").read_text("utf-8").splitlines()
     purposes = [json.loads(line).get("purpose") for line in answers]
     assert (purposes.count(None), purposes.count("audit")) == (100, 60)
     assert "Audit" in (project / "metrics" / "report.html").read_text("utf-8")

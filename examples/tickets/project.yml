@@ -30,7 +30,8 @@ commands:
     script:
       - >-
         python -m spacy dataless train '${vars.corpus}' training/model --labels '${vars.labels}'
-        --oracle '${vars.oracle}' --budget ${vars.questions} --answers training/answers.jsonl
+        --oracle '${vars.oracle}' --budget ${vars.questions}
+        --answers '${vars.corpus}.answers.jsonl'
     outputs: ["training/model/dataless_nb/dataless.json"]
     no_skip: true  # It takes seconds, and asks nothing twice.
 
@@ -39,10 +40,11 @@ commands:
     script:
       - >-
         python -m spacy dataless audit '${vars.corpus}' --model training/model
-        --oracle '${vars.oracle}' --budget ${vars.audit_questions} --answers training/answers.jsonl
+        --oracle '${vars.oracle}' --budget ${vars.audit_questions}
+        --answers '${vars.corpus}.answers.jsonl'
       - >-
         python -m spacy dataless report '${vars.corpus}' --model training/model
-        --audit training/answers.jsonl --output metrics/report.html
+        --audit '${vars.corpus}.answers.jsonl' --output metrics/report.html
     deps: ["training/model/dataless_nb/dataless.json"]
     outputs: ["metrics/report.html"]
 

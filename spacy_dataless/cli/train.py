@@ -51,7 +51,7 @@ def train(
     from spacy_dataless.insight.subject import record_of
     from spacy_dataless.io.corpus import Corpus
     from spacy_dataless.pipeline.unedited import TrainedPipeline
-    from spacy_dataless.storage.outputs import OutputFolder
+    from spacy_dataless.storage.outputs import OutputFolder, file_version
     from spacy_dataless.training.record import summary
 
     texts = Corpus(corpus, text_column=text_column)
@@ -62,6 +62,7 @@ def train(
     folder = OutputFolder(output_dir, "a pipeline", TrainedPipeline(output_dir).has_unedited, force)
     folder.check(filter(None, (*texts.paths, *labelled, choice.labels, choice.index)))
     answers = _answers_file(asking, output_dir)
+    earlier = answers and file_version(answers.expanduser())
     # An oracle is asked about the rows of a half-labelled file that have no label.
     is_examples = any(path.resolve() in labelled for path in texts.paths)
     is_alone = is_examples and asking.oracle is None
@@ -89,8 +90,13 @@ def train(
         nlp.to_disk(draft)
     for line in summary(dict(record_of(component) or {})):
         tell(line)
-    if asking.oracle is not None:
+    if asking.oracle is not None and answers is not None:
         tell(f"The answers are in {answers}, with their texts.")
+        if earlier and earlier == file_version(answers.expanduser()):
+            tell(
+                "All are from earlier runs, and count toward --budget. Raise it to ask more. "
+                "For other texts or labels, name a new --answers file."
+            )
     tell(f"Wrote {output_dir}")
 
 

@@ -190,6 +190,8 @@ def test_the_command_keeps_answers_beside_the_pipeline(train, textcat, tmp_path)
         result = train("--oracle", oracle, "--budget", budget)
         assert result.exit_code == 0, result.output
         assert "The answers are in model.answers.jsonl" in result.output
+        assert "earlier runs" not in result.output
+    assert "earlier runs" in train("--oracle", "python:mine.py:ask", "--budget", 5).output
     kept = rows(tmp_path / "model.answers.jsonl")
     assert [row["oracle"] for row in kept] == ["python:mine.py:ask"] * 3 + ["spacy:other"] * 2
     saved = b"".join(file.read_bytes() for file in tmp_path.glob("model/**/*") if file.is_file())

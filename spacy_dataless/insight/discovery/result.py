@@ -14,7 +14,10 @@ from spacy_dataless.training.record import cautions
 _FIRST_LIST = "A first list of labels:"
 _MISSING = "These look like missing labels:"
 _PERHAPS = "These fit the labels less well than other texts do, but may be parts of them:"
-_NOTHING = "No group was found. A group needs three distinct texts or more, with words in common."
+_NOTHING = (
+    "No group was found. A group needs three distinct texts or more, in the classifier's language "
+    "and with words in common."
+)
 
 
 @dataclass(frozen=True)

@@ -104,18 +104,21 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
             for mark, (_, rows) in samples.items()
             if (position := likely_header(rows)) is not None
             # Without a known name, only a regular table shows that its first line is a title.
-            and (not any(rows[:position]) or _is_regular(rows[position:]))
+            and (not any(rows[:position]) or len({len(row) for row in rows[position:] if row}) == 1)
         }
     )
     if not candidates:
         raise DatalessError(f"{name} has no header row. Add one that names the column 'text'.")
 
-    def merit(mark: str) -> tuple[bool, int, bool]:
+    def merit(mark: str) -> tuple[int, bool]:
         rows, at = samples[mark][1], candidates[mark]
-        if at != NO_HEADER:
-            return True, len(rows[at]), mark == ONE_COLUMN
-        is_prose = mark != "\t" and all(row[-1].startswith(" ") for row in rows if row)
-        return False, max(map(len, rows)) * (_is_regular(rows) and not is_prose), mark == ONE_COLUMN
+        if at != NO_HEADER:  # This wins over any count of rows.
+            return SAMPLE_ROWS + len(rows[at]), mark == ONE_COLUMN
+        rows = list(filter(None, rows))
+        fitting = (own for own in rows if len(own) == len(rows[0]) > 1)
+        # A comma before a space is punctuation. Most rows must fit, or there is one column.
+        count = sum(mark == "\t" or not own[-1].startswith(" ") for own in fitting)
+        return len(rows) // 2 if mark == ONE_COLUMN else count, mark == ONE_COLUMN
 
     separator = max(candidates, key=merit)
     (numbers, rows), at = samples[separator], candidates[separator]
@@ -123,10 +126,6 @@ def _layout(head: list[str], name: str, wanted: str | None) -> _Layout:
     is_spaced = len(rows[at]) > 1 and all(cell.startswith(" ") for cell in rows[at][1:])
     last_line = numbers[header.end - 1] if header.end else 0
     return _Layout(separator, is_spaced and separator != "\t", last_line, header)
-
-
-def _is_regular(rows: list[list[str]]) -> bool:
-    return len({len(row) for row in rows if row}) == 1
 
 
 def sample_rows(lines: list[str], separator: str) -> tuple[list[int], list[list[str]]]:

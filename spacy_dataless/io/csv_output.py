@@ -19,6 +19,8 @@ from spacy_dataless.io.results import (
 from spacy_dataless.io.values import escape_formulas, to_cell, to_json
 from spacy_dataless.models.decision import Predictions
 
+WRITTEN_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
 
 class CsvPart(NamedTuple):
     columns: tuple[str, ...]

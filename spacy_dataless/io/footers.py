@@ -13,7 +13,7 @@ FOOTER_NOTE = "without the totals or notes under the table"
 
 _TOTAL = re.compile(
     r"""
-    ( (grand\ |overall\ )?totals? | total\ (général|general|geral) | sum | average | summe | gesamt
+    ( (grand\ |overall\ )?totals? | total\ (général|general|geral) | sum | summe | gesamt
     | gesamt(summe|ergebnis) | ergebnis | totale | totaal | totalt | summa | suma | razem | celkem
     | toplam | итого | всего | 合计 | 总计 | 合計 | 総計 | 합계 )
     (?=.*\d) ( [\W\d] | \b(records?|rows?|tickets?|items?|usd|eur|gbp|chf)\b )*

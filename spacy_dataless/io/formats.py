@@ -28,10 +28,11 @@ from spacy_dataless.io.streams import (
 from spacy_dataless.io.text_headings import is_text_heading
 from spacy_dataless.io.workbooks import read_workbook
 
-_JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
-_CSV_ENDINGS = (".csv", ".tsv", ".tab")
+JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
+_JSON_ENDINGS = (*JSON_LINES_ENDINGS, ".json")
+CSV_ENDINGS = (".csv", ".tsv", ".tab")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-CORPUS_ENDINGS = (".spacy", ".parquet", *_JSON_ENDINGS, *_CSV_ENDINGS, *WORKBOOK_ENDINGS)
+CORPUS_ENDINGS = (".spacy", ".parquet", *_JSON_ENDINGS, *CSV_ENDINGS, *WORKBOOK_ENDINGS)
 
 _SIGNATURES = {b"x\x9c": ".spacy", b"PAR1\x15": ".parquet", b"PK\3\4": ".xlsx"}
 _TELLING_ROWS = 20
@@ -137,10 +138,10 @@ def _detect(
     start, blocks = peek(as_utf8(blocks, name))
     if (script := _SCRIPT.match(start)) and _JSON_START.match(start[script.end() :][:4096]):
         return ".json", chain([next(blocks)[script.end() :]], blocks)
-    if kind in _JSON_ENDINGS or (kind not in _CSV_ENDINGS and _JSON_START.match(start[:4096])):
+    if kind in _JSON_ENDINGS or (kind not in CSV_ENDINGS and _JSON_START.match(start[:4096])):
         return ".json" if _SPANS_LINES.match(start) else ".jsonl", blocks
     names_a_column = wanted is not None and not same_name(wanted, "text")
-    if kind in _CSV_ENDINGS or names_a_column or _has_text_header(start, kind):
+    if kind in CSV_ENDINGS or names_a_column or _has_text_header(start, kind):
         return ".csv", blocks
     return ".txt", blocks
 

@@ -25,7 +25,7 @@ MOST_TITLE_ROWS = 10
 _ROW_COUNT = re.compile(r"\(\d+ (row|rows|row\(s\))( affected)?\)")  # From a database's shell.
 _RULE = re.compile(r"[-=+|: ]*(--|==)[-=+|: ]*")
 
-_NUMBER = re.compile(r"[\W\d]*\d[\W\d]*")
+_NUMBER = re.compile(r"\W*\d[\W\d]*")
 
 Cells = Sequence[Any]
 NO_HEADER = -1  # In place of a header's position.
@@ -68,7 +68,8 @@ def named_header(rows: Sequence[Cells], wanted: str | None) -> int | None:
             # Among rows as wide as itself, "text" is only a value.
             set_apart = not widths or not filled(rows[position - 1])
             below_title = set_apart or width > max(widths) or max(widths) == 1
-            below_title = below_title or bool(_over_numbers(row, rows[position + 1 :]))
+            if len(widths) == 1 and not any(_NUMBER.fullmatch(to_cell(cell)) for cell in row):
+                below_title |= bool(_over_numbers(row, rows[position + 1 :]))  # Below groups.
             if width > 1 and below_title and (not widths or heads_table(rows[position:])):
                 return position
             if width == 1 and found is None and (set_apart or _all_titles(rows[:position])):
@@ -146,7 +147,7 @@ def subheaders(header: Cells, below: Sequence[Cells]) -> int:
         echoes = sum(bool(cell) and _letters(name) == _letters(cell) for name, cell in pairs)
         is_surveymonkey = not row[0] and "Open-Ended Response" in row
         is_underline = is_rule(line := "".join(row)) and len(line) > 3  # "--" may be a reply.
-        are_units = len(_over_numbers(row, below[count:])) == filled(row)
+        are_units = len(header) > 1 and len(_over_numbers(row, below[count:])) == filled(row)
         if echoes > 1 or is_surveymonkey or is_underline or are_units:
             return count
     return 0
@@ -159,7 +160,7 @@ def _letters(name: str) -> str:
 def read_header(rows: Sequence[Cells], at: int, wanted: str | None, file: str) -> Header:
     """The header at that position among a table's first rows."""
     if at == NO_HEADER:
-        numbers = [str(number + 1) for number in range(max(map(len, rows)))]
+        numbers = [str(number + 1) for number in range(len(next(filter(filled, rows))))]
         return Header(0, numbers, str(int(wanted or 1)), ("no header",))
     end = at + 1 + subheaders(rows[at], rows[at + 1 : at + SAMPLE_ROWS])
     names, body = [to_cell(cell).strip() for cell in rows[at]], rows[end:]

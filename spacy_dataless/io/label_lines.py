@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from spacy_dataless.io.columns import same_name
 from spacy_dataless.io.csv_input import ONE_COLUMN, csv_reader
 from spacy_dataless.io.headers import MOST_TITLE_ROWS, is_rule
-from spacy_dataless.io.label_columns import LabelColumns, is_plain_heading, role_of
+from spacy_dataless.io.label_columns import LabelColumns, role_of
+from spacy_dataless.io.label_headers import is_plain_heading
 from spacy_dataless.io.label_tables import COMMENT, is_comment_row, listed_labels, table_labels
-from spacy_dataless.io.label_titles import BULLET, NUMBERED, below_title
+from spacy_dataless.io.label_titles import BULLET, NUMBERED, listed_names
 from spacy_dataless.io.label_tree import LEVELS, Labels
 from spacy_dataless.io.values import unescape_formulas
 
@@ -34,7 +35,7 @@ def text_labels(text: str, is_table: bool, columns: LabelColumns) -> Labels:
     if is_table or has_tabs or has_header or is_marked or is_one_row or has_columns:
         return table_labels(rows, columns)
     spaced = [line for line in text.split("\n") if not COMMENT.match(line)]
-    lines = below_title(spaced, columns.name, is_table=False)
+    lines = listed_names(spaced, columns.name, is_table=False)
     if all(map(BULLET.match, lines)):
         lines = [BULLET.sub(r"\1", line, count=1) for line in lines]
     else:  # Among plain lines, a bullet marks a child.

@@ -7,9 +7,10 @@ from typing import Any
 
 from spacy_dataless.io.footers import is_total
 from spacy_dataless.io.headers import filled, has_index, subheaders
-from spacy_dataless.io.label_columns import LabelColumns, Roles, Table, assign_roles, find_header
+from spacy_dataless.io.label_columns import LabelColumns, Roles, Table, assign_roles
+from spacy_dataless.io.label_headers import find_header
 from spacy_dataless.io.label_syntax import LabelSyntaxError
-from spacy_dataless.io.label_titles import NUMBERED, below_title
+from spacy_dataless.io.label_titles import listed_names, numbered_names
 from spacy_dataless.io.label_tree import LEVELS, Entry, Labels, entry_labels
 from spacy_dataless.io.values import to_cell
 
@@ -25,12 +26,8 @@ def is_comment_row(row: Sequence[str]) -> bool:
 
 
 def listed_labels(names: list[str], columns: LabelColumns) -> Labels:
-    """Names, or lines such as "12 - Pets > Dog Food". A range such as "18 - 25 years" is a name."""
-    found = list(filter(None, map(NUMBERED.fullmatch, names)))
-    numbers = sum(own[2][0].isdigit() for own in found)
-    if len(found) < len(names) or 2 * numbers >= len(names) or columns.id == "":
-        return names
-    return entry_labels([Entry(own[2].strip(), own[1], "", []) for own in found])
+    numbered = [] if columns.id == "" else numbered_names(names)
+    return entry_labels([Entry(name, id_, "", []) for id_, name in numbered]) or names
 
 
 def table_labels(
@@ -40,7 +37,7 @@ def table_labels(
     if not headed:
         spaced = _below_title([row for row in spaced if filled(row) > 1 or not is_comment_row(row)])
     if not headed and columns.given in ([], [columns.name]) and _is_one_column(spaced):
-        names = below_title(list(map("".join, spaced)), columns.name, is_table=True)
+        names = listed_names(list(map("".join, spaced)), columns.name, is_table=True)
         return listed_labels(names, columns)
     rows = list(filter(any, spaced))
     if len(rows) > 2 and is_total(rows[-1]):  # As under a pivot table of the labels in use.

@@ -47,7 +47,7 @@ def refuse_markup(start: bytes, ending: str, name: str, wanted: str | None, is_l
     form = next((form for form, own in _MARKUP_STARTS.items() if re.match(own, head)), None)
     if ending in _MARKUP_ENDINGS and (is_lines or form):
         form = ending[1:].upper()
-    elif is_drawn_table(head):
+    elif _is_drawn_table(head):
         form = "a Markdown table, or another that is drawn with bars"
     if form:
         raise DatalessError(
@@ -55,7 +55,7 @@ def refuse_markup(start: bytes, ending: str, name: str, wanted: str | None, is_l
         )
 
 
-def is_drawn_table(text: str) -> bool:
+def _is_drawn_table(text: str) -> bool:
     """As Markdown and the shells of databases draw one: a row with bars, and a rule beside it."""
     first, second = [*text.lstrip().splitlines(), "", ""][:2]
     return ("|" in first and is_rule(second)) or ("|" in second and is_rule(first))

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from spacy_dataless.errors import DatalessError, DatalessWarning
 from spacy_dataless.io.batch import Batch, Row
 from spacy_dataless.io.corpus import Corpus
-from spacy_dataless.io.csv_output import csv_parts, format_csv, format_rows
+from spacy_dataless.io.csv_output import WRITTEN_SEPARATORS, csv_parts, format_csv, format_rows
 from spacy_dataless.io.earlier_output import is_classified_copy
+from spacy_dataless.io.formats import JSON_LINES_ENDINGS
 from spacy_dataless.io.results import ADDED_FIELDS, Ids, format_json_lines, optional_fields
 from spacy_dataless.io.screen import format_screen
 from spacy_dataless.io.streams import create, ending
@@ -26,9 +27,6 @@ from spacy_dataless.storage.outputs import check_file
 
 if TYPE_CHECKING:
     from spacy_dataless.io.docbin_output import Tokenizer
-
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_JSON_LINES = (".jsonl", ".ndjson")
 
 Formatter = Callable[[Batch, Predictions, Ids], Any]
 STANDARD_OUTPUT = Path("/dev/stdout")
@@ -94,16 +92,16 @@ def open_output(
         return
     path = Path(path).expanduser()
     refuse_inputs(path, corpus)
-    kind = _kind(path, (*_JSON_LINES, *_SEPARATORS, ".spacy"))
+    kind = _kind(path, (*JSON_LINES_ENDINGS, *WRITTEN_SEPARATORS, ".spacy"))
     with create(path, force, partial(is_classified_copy, corpus)) as stream:
         if kind == ".spacy":
             from spacy_dataless.io.docbin_output import doc_parts, format_docs
 
             with doc_parts(stream, tokenizer) as put_docs:
                 yield Output(Format(format_docs, overwrite_fields), put_docs)
-        elif kind in _SEPARATORS:
-            formatter = partial(format_csv, separator=_SEPARATORS[kind])
-            with csv_parts(stream, _SEPARATORS[kind]) as put_lines:
+        elif kind in WRITTEN_SEPARATORS:
+            formatter = partial(format_csv, separator=WRITTEN_SEPARATORS[kind])
+            with csv_parts(stream, WRITTEN_SEPARATORS[kind]) as put_lines:
                 yield Output(Format(formatter, overwrite_fields), put_lines)
         else:
             yield Output(Format(format_json_lines, overwrite_fields), stream.write)
@@ -112,11 +110,11 @@ def open_output(
 def write_rows(path: str | Path, rows: Iterable[Row], force: bool = False) -> None:
     """Export rows as JSON Lines, CSV or TSV."""
     path = Path(path).expanduser()
-    kind = _kind(path, (*_JSON_LINES, *_SEPARATORS))
-    if kind not in _SEPARATORS:
+    kind = _kind(path, (*JSON_LINES_ENDINGS, *WRITTEN_SEPARATORS))
+    if kind not in WRITTEN_SEPARATORS:
         write_json_lines(path, rows, force)
         return
-    table = format_rows(list(rows), _SEPARATORS[kind])
+    table = format_rows(list(rows), WRITTEN_SEPARATORS[kind])
     with create(path, force) as stream:
         # Exports are for spreadsheets, and Excel needs the mark to recognise UTF-8.
         stream.write(table if table.isascii() else codecs.BOM_UTF8 + table)

@@ -63,9 +63,8 @@ class Classes:
         if seen.keys() <= set(ids.values()):
             values = {name: ids.get(name, name) for name in values}
         if all(isinstance(value, Real) for value in seen.values()):
-            if (None in found and seen.keys() <= set(map(str, range(len(values))))) or set(
-                found
-            ) == {None}:
+            fit_positions = seen.keys() <= set(map(str, range(len(values))))
+            if None in found and (fit_positions or len(found) == 1):
                 self._values = {name: at for at, name in enumerate(values)}
                 self.order_is_open = self._exclusive and list(values) != sorted(values)
                 return
@@ -99,10 +98,8 @@ class Classes:
 
     def positions(self, y: Any, strict: bool = True) -> list[list[int] | None]:
         """Each row's classes, by their place in `names`. Unless strict, an unknown one is -1."""
-        cells, by_name = (
-            _cells(y, self._exclusive),
-            {name: at for at, name in enumerate(self.names)},
-        )
+        cells = _cells(y, self._exclusive)
+        by_name = {name: at for at, name in enumerate(self.names)}
         if _is_matrix(y) and not self._exclusive:
             if (width := np.shape(y)[1]) != len(by_name):
                 raise DatalessError(
@@ -163,14 +160,15 @@ def _cells(y: Any, exclusive: bool) -> list[Answer]:
         if matrix.shape[1] != 1:
             raise DatalessError("y has a column for each class. Set exclusive_classes=False.")
         y = matrix[:, 0]
-    return [
-        None
-        if is_missing(cell) or (isinstance(cell, str) and not cell.strip())
-        else [*cell]
-        if isinstance(cell, Iterable) and not isinstance(cell, str)
-        else [cell]
-        for cell in (y.tolist() if hasattr(y, "tolist") else y)
-    ]
+    return list(map(_answer, y.tolist() if hasattr(y, "tolist") else y))
+
+
+def _answer(cell: Any) -> Answer:
+    if isinstance(cell, str):
+        return [cell] if cell.strip() else None
+    if is_missing(cell):
+        return None
+    return [*cell] if isinstance(cell, Iterable) else [cell]
 
 
 def _is_minus_one(answer: list[Any]) -> bool:

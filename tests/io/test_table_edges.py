@@ -140,7 +140,14 @@ def test_a_title_above_a_list_is_no_label(saved, table, title):
 
 
 @pytest.mark.parametrize(
-    "first", ["Ticket types", "Helpdesk 2024", "WHAT WE SELL", "What people write to us about"]
+    "first",
+    [
+        "Ticket types",
+        "Helpdesk 2024",
+        "Codes of conduct",
+        "WHAT WE SELL",
+        "What people write to us about",
+    ],
 )
 def test_a_doubtful_first_line_is_settled_by_an_option(saved, table, first):
     lines = [first, *DESKS]
@@ -163,6 +170,9 @@ def test_a_doubtful_first_line_is_settled_by_an_option(saved, table, first):
         ["Bug report", "Question", "Praise", "Idea"],
         ["Text", "Image", "Video"],
         ["code", "prose"],
+        ["Under 18", "18 - 25 years", "26 - 40 years"],
+        ["Version 1", "Version 2", "Version 3"],
+        ["Type: bug", "Source: mail", "Note: urgent"],
         ["Wish list", "Basket", "Checkout", "Returns"],
     ],
 )
@@ -172,7 +182,9 @@ def test_plain_lists_are_whole(saved, names):
 
 def test_a_title_above_ids(saved):
     expected = {"Tea": ["id=7"], "Bread": ["id=9"]}
-    assert read_label_file(saved("a.txt", "Our shop\n7 - Tea\n9\xa0-\xa0Bread")) == expected
+    assert read_label_file(saved("a.txt", "Our shop\n\n7 - Tea\n9\xa0-\xa0Bread")) == expected
+    with pytest.raises(DatalessError, match="title or a label"):
+        read_label_file(saved("a.txt", "Other\n7 - Tea\n9 - Bread"))
     assert read_label_file(saved("a.txt", "Our shop\nid,name\n7,Tea\n9,Bread")) == expected
 
 

@@ -14,7 +14,8 @@ BULLET = re.compile(r"(\s*)(?:[-*•]|\d+[.)])\s+(?=\S)")
 
 _KINDS = r"""
     labels | classes | topics | tags | intents | themes | types | codes | departments | teams
-    | queues | subjects | themen | klassen | thèmes | sujets | temas | etiquetas | темы | 标签
+    | queues | subjects | sections | reasons | genres | classification | taxonomy | codebook
+    | themen | klassen | thèmes | sujets | temas | etiquetas | темы | 标签
 """
 _CATEGORIES = r"cat[eé]gor(ies|[ií]as|ieën) | \w*kategorien | категории | 类别 | 分类 | カテゴリー?"
 _STAMP = r"(last\ )?(updated|revised|version|exported|created|as\ of)\b.*(19|20)\d\d.*"

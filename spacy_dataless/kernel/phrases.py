@@ -76,9 +76,12 @@ def shingle_keys(keys: np.ndarray, shingles: np.ndarray) -> None:
 
 @compiled(given(uint8), filled(int32, 2), given(uint64))
 def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) -> int:
-    """Take out the words that a known shingle covers, and return how many rows are left."""
-    first = second = third = uint64(0)
-    kept = run = 0
+    """Take out the words that a known shingle covers, and return how many rows are left.
+
+    The end of the text before is a text's first word, so that a short greeting makes a shingle.
+    """
+    first = second = third = word_key(text, int64(0), int64(0), int64(LOWER_CASE))
+    kept, run = 0, 1
     # Where the last three words were written, or would have been.
     first_row = second_row = third_row = 0
     is_covered = False
@@ -93,7 +96,7 @@ def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) 
             first, second, third = second, third, last
             first_row, second_row, third_row = second_row, third_row, kept
             if kind == TEXT_END:
-                run, is_covered = 0, False
+                run, is_covered, third_row = 1, False, kept + 1
         if not is_covered:
             for column in range(words.shape[1]):
                 words[kept, column] = words[row, column]

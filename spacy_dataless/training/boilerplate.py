@@ -23,6 +23,9 @@ class BoilerplateRule:
     longest_slot: int = 3  # A form letter has no more words than this between its passages,
     form_share: float = 0.25  # or else under this share of a usual text's own words,
     usual_words: int = 24  # of which at most this many count.
+    # Beside a passage, one with under this share of its mentions counts as the text's own words.
+    layer_share: float = 0.6
+    most_layers: int = 4
     # A passage is content, such as a legal formula, if the rest of its texts point to the same
     # labels: by this mean cosine, and by this many standard errors.
     content_cosine: float = 0.15
@@ -48,17 +51,35 @@ def find_boilerplate(
         return None, 0
     is_end = whole.rows[:, KIND] == TEXT_END
     owners = is_end.cumsum() - is_end
-    places, keys = _recurring_shingles(whole, owners)
+    word_hashes = np.empty(len(whole.rows), np.uint64)
+    word_keys(*whole, word_hashes)
+    sums = np.add.reduceat(word_hashes, _firsts(owners))
+    distinct = np.zeros(len(sums), bool)
+    distinct[np.unique(sums, return_index=True)[1]] = True
+    places, keys = _recurring_shingles(whole, word_hashes, owners, distinct)
     in_passage = _passages(whole, places)
     if not in_passage.any():
         return None, 0
-    has_own_text = ~_form_letters(in_passage, is_end, owners)
-    shingles, which = np.unique(keys, return_inverse=True)
-    counted = in_passage[places] & has_own_text[owners[places]]
+    shingles, which, mentions = np.unique(keys, return_inverse=True, return_counts=True)
+    spans, holders = places[:, None] + np.arange(SHINGLE_WORDS), owners[places + 1]
+    levels = np.zeros(len(owners), np.int64)
+    np.maximum.at(levels, spans, mentions[which, None])
+    commonness, is_judged = _commonness(word_hashes, ~is_end & distinct[owners]), np.zeros(len(owners), bool)
+    counted, agreement, same = np.zeros((3, len(places)))
+    # A text's commonest passages are judged first, against all the rest. So a footer is known by
+    # the form letters above it, and these are then known by having nothing else.
+    for _ in range(RULE.most_layers):
+        if not (open_levels := levels * (in_passage & ~is_judged)).any():
+            break
+        floors = RULE.layer_share * np.maximum.reduceat(open_levels, _firsts(owners))[owners]
+        layer = open_levels > floors
+        is_judged |= layer
+        is_own = ~is_judged & ~is_end & (commonness < floors)
+        cosines, same_label, says_more = _beside_the_rest(whole, layer, ~is_judged, teacher)
+        is_kept = ~_form_letters(is_judged | is_end, is_own, owners, says_more)
+        at = np.flatnonzero((layer | is_end)[spans].all(axis=1) & is_kept[holders])
+        counted[at], agreement[at], same[at] = 1, cosines[holders[at]], same_label[holders[at]]
     times = np.bincount(which, counted)
-    agreement, same = (
-        own[owners[places]] * counted for own in _agreement(whole, in_passage, teacher)
-    )
     mean = np.bincount(which, agreement) / times.clip(min=1)
     error = np.sqrt(np.bincount(which, agreement**2)) / times.clip(min=1)
     is_content = (mean > RULE.content_cosine) & (mean > RULE.content_errors * error)
@@ -66,31 +87,41 @@ def find_boilerplate(
     chosen = (2 * times > np.bincount(which)) & (times >= RULE.fewest_texts[0]) & ~is_content
     if not chosen.any():
         return None, 0
-    return shingles[chosen], len(np.unique(owners[places[chosen[which]]])) / len(texts)
+    return shingles[chosen], len(np.unique(holders[chosen[which]])) / len(texts)
 
 
-def _recurring_shingles(words: Words, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each starts, and its key. Copies of an earlier text have none."""
-    keys = np.empty(len(words.rows), np.uint64)
-    word_keys(*words, keys)
+def _recurring_shingles(
+    words: Words, keys: np.ndarray, owners: np.ndarray, distinct: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where each starts, and its key. Only the `distinct` texts have any."""
     shingles = np.empty(len(keys) - SHINGLE_WORDS + 1, np.uint64)
     shingle_keys(keys, shingles)
-    sums = np.add.reduceat(keys, owners.searchsorted(np.arange(owners[-1] + 1)))
-    distinct = np.zeros(len(sums), bool)
-    distinct[np.unique(sums, return_index=True)[1]] = True
     fewest = np.interp(distinct.sum(), RULE.corpus_sizes, RULE.fewest_texts)
-    first_words = owners[: len(shingles)]
-    places = np.flatnonzero((first_words == owners[SHINGLE_WORDS - 1 :]) & distinct[first_words])
+    # A shingle can open with the end of the text before, so it is in its second word's text.
+    holders = owners[1 : 1 + len(shingles)]
+    places = np.flatnonzero((holders == owners[SHINGLE_WORDS - 1 :]) & distinct[holders])
     # Boilerplate is prose. A run of numbers or codes is data, however often it recurs.
     plain = np.r_[0, np.cumsum(words.rows[:, KIND] & (HAS_DIGIT | TEXT_END) == 0)]
     places = places[plain[places + SHINGLE_WORDS] > plain[places]]
-    # A cheap count by the keys' first bits leaves few to sort.
-    buckets = (shingles[places] >> np.uint64(64 - len(places).bit_length() - 1)).astype(np.intp)
-    places = places[np.bincount(buckets)[buckets] >= fewest]
+    # A cheap count leaves few to sort.
+    places = places[_rough_counts(shingles[places]) >= fewest]
     which = np.unique(shingles[places], return_inverse=True)[1]
-    pairs = np.unique(which * len(sums) + owners[places])
-    places = places[np.bincount(pairs // len(sums))[which] >= fewest]
+    pairs = np.unique(which * len(distinct) + holders[places])
+    places = places[np.bincount(pairs // len(distinct))[which] >= fewest]
     return places, shingles[places]
+
+
+def _rough_counts(keys: np.ndarray) -> np.ndarray:
+    """For each key, how many share its first bits."""
+    buckets = (keys >> np.uint64(64 - len(keys).bit_length() - 1)).astype(np.intp)
+    return np.bincount(buckets)[buckets]
+
+
+def _commonness(keys: np.ndarray, is_counted: np.ndarray) -> np.ndarray:
+    """For each word, how often it stands beside the same neighbour, on the commoner side."""
+    pairs, at = np.zeros(len(keys) - 1, np.int64), np.flatnonzero(is_counted[:-1] & is_counted[1:])
+    pairs[at] = _rough_counts(keys[at] * np.uint64(3) + keys[at + 1])
+    return np.maximum(np.r_[pairs, 0], np.r_[0, pairs])
 
 
 def _passages(words: Words, places: np.ndarray) -> np.ndarray:
@@ -126,36 +157,43 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
     return edges.cumsum() > 0
 
 
-def _form_letters(in_passage: np.ndarray, is_end: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    """For each text, whether it has next to nothing besides its passages."""
-    starts, stops = _runs(~in_passage & ~is_end)
-    count = owners[-1] + 1
-    own = np.bincount(owners[starts], stops - starts, count)
-    free = np.bincount(owners[starts], stops - starts > RULE.longest_slot, count) > 0
-    slots = np.bincount(owners[starts], in_passage[starts - 1] & in_passage[stops], count) > 0
+def _form_letters(
+    is_taken: np.ndarray, is_own: np.ndarray, owners: np.ndarray, rest_says_more: np.ndarray
+) -> np.ndarray:
+    """For each text, whether it has next to nothing besides its passages and set phrases."""
+    starts, stops = _runs(~is_taken)
+    count, before = owners[-1] + 1, np.r_[0, is_own.cumsum()]
+    sizes = before[stops] - before[starts]
+    own = np.bincount(owners[starts], sizes, count)
+    free = np.bincount(owners[starts], sizes > RULE.longest_slot, count) > 0
     # By words and not by texts, so that a flood of form letters does not set what is usual.
     ranked = np.sort(own)
     usual = min(ranked[ranked.cumsum().searchsorted(ranked.sum() / 4)], RULE.usual_words)
-    return (own <= RULE.form_share * usual) | (slots & ~free)
+    return (own <= RULE.form_share * usual) | ~(free | rest_says_more)
 
 
-def _agreement(
-    words: Words, in_passage: np.ndarray, teacher: Teacher
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each text, its passages' scores beside the rest's: their cosine, and a shared winner."""
-    passages, rests = (
-        teacher.scores(words.texts_without(own)) for own in (~in_passage, in_passage)
-    )
+def _beside_the_rest(
+    words: Words, in_passage: np.ndarray, in_rest: np.ndarray, teacher: Teacher
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each text, its passages' scores beside the rest's.
+
+    That is their cosine, whether they share a winner, and whether the rest's is the clearer one.
+    """
+    passages, rests = (teacher.scores(words.texts_without(~own)) for own in (in_passage, in_rest))
     has_passage, has_rest = passages.any(axis=1), rests.any(axis=1)
     best = passages.argmax(axis=1)
     same = (best == rests.argmax(axis=1)) & (passages.max(axis=1) > 0) & (rests.max(axis=1) > 0)
+    says_more = has_rest & (rests.max(axis=1) > passages.max(axis=1))
     usual = rests.sum(axis=0) / max(has_rest.sum(), 1)
     passages, rests = passages - usual, rests - usual
     if rests.shape[1] > 1:
         passages, rests = (each - each.mean(axis=1, keepdims=True) for each in (passages, rests))
-    return (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1) * (
-        has_passage & has_rest
-    ), same
+    cosines = (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1)
+    return cosines * (has_passage & has_rest), same, says_more
+
+
+def _firsts(owners: np.ndarray) -> np.ndarray:
+    return owners.searchsorted(np.arange(owners[-1] + 1))
 
 
 def _runs(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

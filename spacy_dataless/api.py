@@ -8,7 +8,7 @@ from spacy.language import Language
 
 from spacy_dataless.errors import DatalessError
 from spacy_dataless.io.corpus import Names
-from spacy_dataless.io.documents import Source, source_batches, with_columns
+from spacy_dataless.io.documents import Source, are_plain_texts, source_batches, with_columns
 from spacy_dataless.io.label_files import read_if_path
 from spacy_dataless.labels import Labels
 from spacy_dataless.models.classifier import Classifier
@@ -17,7 +17,6 @@ from spacy_dataless.pipeline.base import Categorizer
 from spacy_dataless.pipeline.blank import blank_pipeline
 from spacy_dataless.pipeline.nb import TrainedCategorizer
 from spacy_dataless.pipeline.textcat import NearestLabelCategorizer
-from spacy_dataless.training.documents import are_plain_texts
 
 if TYPE_CHECKING:
     from spacy_dataless.answers.oracles import OracleLike

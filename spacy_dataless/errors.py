@@ -28,5 +28,5 @@ def refuse_data_frame(source: object) -> None:
     if hasattr(source, "columns"):
         raise DatalessError(
             "A data frame would be read as its column names. Give one column, such as "
-            'frame["text"]; a corpus can also be its rows as dicts.'
+            'frame["text"].'
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,11 @@ class BoilerplateRule:
     corpus_sizes: tuple[int, ...] = (50, 150, 1500, 1_000_000)
     fewest_texts: tuple[int, ...] = (5, 15, 15, 10_000)
     long_passage: int = 8  # With fewer words, it must be a line or a sentence of its own.
-    longest_slot: int = 3  # A form letter has no more words than this between its passages,
-    form_share: float = 0.25  # or else under this share of a usual text's own words,
+    # A form letter has no more words of its own in a row. Nor does their best score reach this
+    # share of its passages', as a product's name does and a sender's does not.
+    longest_slot: int = 3
+    clear_share: float = 0.5
+    form_share: float = 0.25  # Or else it has under this share of a usual text's own words,
     usual_words: int = 24  # of which at most this many count.
     # Beside a passage, one with under this share of its mentions counts as the text's own words.
     layer_share: float = 0.6
@@ -32,10 +36,19 @@ class BoilerplateRule:
     content_errors: float = 3.0
     # Or if they get the very same label this often, as in a corpus of one huge class.
     same_label_share: float = 0.7
+    everywhere: float = 0.9  # But one in this share of the texts cannot set any class apart.
 
 
 RULE = BoilerplateRule()
 _BREAKS = np.frombuffer(b"\n\r.!?:|*#=_>\xff", np.uint8)
+
+
+class _Shingles(NamedTuple):
+    """Each mention of one that recurs."""
+
+    spans: np.ndarray  # mentions x its words' rows
+    holders: np.ndarray  # The text that each is in.
+    frequencies: np.ndarray  # How many mentions its shingle has.
 
 
 def find_boilerplate(
@@ -43,51 +56,65 @@ def find_boilerplate(
 ) -> tuple[np.ndarray | None, float]:
     """The keys of its shingles, if any, and the share of the texts that hold one.
 
-    Form letters have none: they are near-copies of one real text.
+    Form letters have none: their wording is all that they say.
     """
     words = policy.find_words(encoded(texts))
     whole = Words(words.text, words.rows[words.rows[:, KIND] & PART == 0])
     if len(whole.rows) < SHINGLE_WORDS * RULE.fewest_texts[0]:
         return None, 0
-    is_end = whole.rows[:, KIND] == TEXT_END
-    owners = is_end.cumsum() - is_end
-    word_hashes = np.empty(len(whole.rows), np.uint64)
+    owners, word_hashes = whole.text_numbers(), np.empty(len(whole.rows), np.uint64)
     word_keys(*whole, word_hashes)
     sums = np.add.reduceat(word_hashes, _firsts(owners))
     distinct = np.zeros(len(sums), bool)
     distinct[np.unique(sums, return_index=True)[1]] = True
     places, keys = _recurring_shingles(whole, word_hashes, owners, distinct)
-    in_passage = _passages(whole, places)
+    spans, holders = places[:, None] + np.arange(SHINGLE_WORDS), owners[places + 1]
+    in_passage = _passages(whole, spans)
     if not in_passage.any():
         return None, 0
     shingles, which, mentions = np.unique(keys, return_inverse=True, return_counts=True)
-    spans, holders = places[:, None] + np.arange(SHINGLE_WORDS), owners[places + 1]
-    levels = np.zeros(len(owners), np.int64)
-    np.maximum.at(levels, spans, mentions[which, None])
-    commonness, is_judged = _commonness(word_hashes, ~is_end & distinct[owners]), np.zeros(len(owners), bool)
-    counted, agreement, same = np.zeros((3, len(places)))
-    # A text's commonest passages are judged first, against all the rest. So a footer is known by
-    # the form letters above it, and these are then known by having nothing else.
-    for _ in range(RULE.most_layers):
-        if not (open_levels := levels * (in_passage & ~is_judged)).any():
-            break
-        floors = RULE.layer_share * np.maximum.reduceat(open_levels, _firsts(owners))[owners]
-        layer = open_levels > floors
-        is_judged |= layer
-        is_own = ~is_judged & ~is_end & (commonness < floors)
-        cosines, same_label, says_more = _beside_the_rest(whole, layer, ~is_judged, teacher)
-        is_kept = ~_form_letters(is_judged | is_end, is_own, owners, says_more)
-        at = np.flatnonzero((layer | is_end)[spans].all(axis=1) & is_kept[holders])
-        counted[at], agreement[at], same[at] = 1, cosines[holders[at]], same_label[holders[at]]
+    commonness = _commonness(word_hashes, distinct[owners] & (whole.rows[:, KIND] != TEXT_END))
+    counted, agreement, same = _judged(
+        whole, _Shingles(spans, holders, mentions[which]), in_passage, commonness, teacher
+    )
     times = np.bincount(which, counted)
     mean = np.bincount(which, agreement) / times.clip(min=1)
     error = np.sqrt(np.bincount(which, agreement**2)) / times.clip(min=1)
     is_content = (mean > RULE.content_cosine) & (mean > RULE.content_errors * error)
     is_content |= np.bincount(which, same) > RULE.same_label_share * times
-    chosen = (2 * times > np.bincount(which)) & (times >= RULE.fewest_texts[0]) & ~is_content
+    chosen = (2 * times > mentions) & (times >= RULE.fewest_texts[0])
+    chosen &= ~is_content | (mentions > RULE.everywhere * distinct.sum())
     if not chosen.any():
         return None, 0
     return shingles[chosen], len(np.unique(holders[chosen[which]])) / len(texts)
+
+
+def _judged(
+    words: Words,
+    shingles: _Shingles,
+    in_passage: np.ndarray,
+    commonness: np.ndarray,
+    teacher: Teacher,
+) -> np.ndarray:
+    """For each mention: whether its text has more to say, and if so how far the two agree.
+
+    A text's commonest passages are judged first, against all the rest. So a footer is known by the
+    form letters above it, and these are then known by having nothing else.
+    """
+    owners, is_end = words.text_numbers(), words.rows[:, KIND] == TEXT_END
+    frequencies, is_taken = np.zeros(len(owners), np.int64), is_end.copy()
+    np.maximum.at(frequencies, shingles.spans, shingles.frequencies[:, None])
+    findings = np.zeros((3, len(shingles.holders)))
+    for _ in range(RULE.most_layers):
+        if not (left := frequencies * (in_passage & ~is_taken)).any():
+            break
+        floors = RULE.layer_share * np.maximum.reduceat(left, _firsts(owners))[owners]
+        is_taken |= (layer := left > floors)
+        cosines, same_label, is_clear = _beside_the_rest(words, layer, ~is_taken, teacher)
+        has_more = ~_form_letters(is_taken, commonness < floors, owners, is_clear)
+        at = np.flatnonzero((layer | is_end)[shingles.spans].all(axis=1))
+        findings[:, at] = (has_more * [has_more, cosines, same_label])[:, shingles.holders[at]]
+    return findings
 
 
 def _recurring_shingles(
@@ -124,12 +151,12 @@ def _commonness(keys: np.ndarray, is_counted: np.ndarray) -> np.ndarray:
     return np.maximum(np.r_[pairs, 0], np.r_[0, pairs])
 
 
-def _passages(words: Words, places: np.ndarray) -> np.ndarray:
+def _passages(words: Words, spans: np.ndarray) -> np.ndarray:
     """Whether each word is in a run of recurring shingles that is long, or stands on its own."""
     text, rows = words
     is_end = rows[:, KIND] == TEXT_END
     covered = np.zeros(len(rows), bool)
-    covered[places[:, None] + np.arange(SHINGLE_WORDS)] = True
+    covered[spans] = True
     starts, stops = _runs(covered & ~is_end)
     breaks = np.r_[0, np.isin(text, _BREAKS).cumsum()]
     # Whether a line or a sentence ends before each word. The word before can itself be a "?".
@@ -149,7 +176,8 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
         & (initials[1:] >= ord("a"))
     )
     kept = (stops - starts >= RULE.long_passage) | (opens[starts] & opens[stops])
-    trimmed = ~kept & (lasts - firsts >= SHINGLE_WORDS)
+    sizes = lasts - firsts + is_end[firsts - 1] + is_end[lasts]  # As a shingle counts words.
+    trimmed = ~kept & (sizes >= SHINGLE_WORDS)
     starts, stops = np.where(trimmed, firsts, starts), np.where(trimmed, lasts, stops)
     kept |= trimmed
     edges = np.zeros(len(rows), np.int8)
@@ -158,7 +186,7 @@ def _passages(words: Words, places: np.ndarray) -> np.ndarray:
 
 
 def _form_letters(
-    is_taken: np.ndarray, is_own: np.ndarray, owners: np.ndarray, rest_says_more: np.ndarray
+    is_taken: np.ndarray, is_own: np.ndarray, owners: np.ndarray, rest_is_clear: np.ndarray
 ) -> np.ndarray:
     """For each text, whether it has next to nothing besides its passages and set phrases."""
     starts, stops = _runs(~is_taken)
@@ -169,7 +197,7 @@ def _form_letters(
     # By words and not by texts, so that a flood of form letters does not set what is usual.
     ranked = np.sort(own)
     usual = min(ranked[ranked.cumsum().searchsorted(ranked.sum() / 4)], RULE.usual_words)
-    return (own <= RULE.form_share * usual) | ~(free | rest_says_more)
+    return (own <= RULE.form_share * usual) | ~(free | rest_is_clear)
 
 
 def _beside_the_rest(
@@ -177,19 +205,19 @@ def _beside_the_rest(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each text, its passages' scores beside the rest's.
 
-    That is their cosine, whether they share a winner, and whether the rest's is the clearer one.
+    That is their cosine, whether they share a winner, and whether the rest has a clear one.
     """
     passages, rests = (teacher.scores(words.texts_without(~own)) for own in (in_passage, in_rest))
     has_passage, has_rest = passages.any(axis=1), rests.any(axis=1)
     best = passages.argmax(axis=1)
     same = (best == rests.argmax(axis=1)) & (passages.max(axis=1) > 0) & (rests.max(axis=1) > 0)
-    says_more = has_rest & (rests.max(axis=1) > passages.max(axis=1))
+    is_clear = has_rest & (rests.max(axis=1) > RULE.clear_share * passages.max(axis=1))
     usual = rests.sum(axis=0) / max(has_rest.sum(), 1)
     passages, rests = passages - usual, rests - usual
     if rests.shape[1] > 1:
         passages, rests = (each - each.mean(axis=1, keepdims=True) for each in (passages, rests))
     cosines = (unit_vectors(passages) * unit_vectors(rests)).sum(axis=1)
-    return cosines * (has_passage & has_rest), same, says_more
+    return cosines * (has_passage & has_rest), same, is_clear
 
 
 def _firsts(owners: np.ndarray) -> np.ndarray:

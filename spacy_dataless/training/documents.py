@@ -1,13 +1,12 @@
 """What training reads: unlabelled documents, and labelled examples apart from them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
-from spacy_dataless.io.documents import Source, source_batches
+from spacy_dataless.io.documents import Source, are_plain_texts, source_batches
 from spacy_dataless.io.gold import AUDIT, gold_labels, oracle_scores
 from spacy_dataless.labels import LabelSet
-from spacy_dataless.models.classifier import TEXT
 from spacy_dataless.models.decision import Mode
 
 
@@ -30,11 +29,6 @@ class Inquiry:
     ask: Callable[[Sequence[Question]], Sequence[Labelled | None]]  # None passes.
     budget: int
     passed: Collection[tuple[str, ...]] = ()  # Texts not to ask about, besides the examples'.
-
-
-def are_plain_texts(source: Source, fields: Iterable[str]) -> TypeGuard[list[str]]:
-    """Whether it is a list of strings, of which making rows would only take time."""
-    return isinstance(source, list) and list(fields) == [TEXT] and set(map(type, source)) == {str}
 
 
 def unlabelled(source: Source, fields: Sequence[str]) -> Iterator[tuple[str, ...]]:

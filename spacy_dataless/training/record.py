@@ -15,7 +15,8 @@ def summary(record: dict[str, Any]) -> Iterator[str]:
     """Lines for the terminal."""
     yield f"Trained on {record['documents']:,} documents and {record['examples']:,} examples."
     yield from cautions(record)
-    if record["rounds"]:
+    # After a correction, the last round says little about the model.
+    if record["rounds"] and record["strategy"] != "correction":
         yield f"Stopped because {record['stopped']}. Documents taken in the last round:"
         taken = sorted(record["rounds"][-1]["taken"].items(), key=lambda pair: -pair[1])
         yield from (f"{count:>9,}  {name}" for name, count in taken[:_LABELS_SHOWN])
@@ -36,6 +37,7 @@ def cautions(record: Mapping[str, Any]) -> Iterator[str]:
     if record.get("backed_off", 0) >= _NOTABLE_DRIFT:
         yield (
             "The rounds drifted away from what the labels say, so "
-            f"{record['backed_off']:.0%} of the model is the labels' own scores. "
-            "Labelled examples would help."
+            f"{record['backed_off']:.0%} of the model is the labels' own scores."
+            + " Labelled examples would help."
+            * (not record.get("examples"))
         )

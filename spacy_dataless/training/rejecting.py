@@ -90,4 +90,4 @@ def _multi_label_offsets(
 
 def _off_topic_share(task: Task, outcome: Outcome) -> float:
     sizes = outcome.predictions.sizes() + task.examples.sum(axis=0)
-    return float(sizes[-1] / sizes.sum())
+    return float(sizes[-1] / max(sizes.sum(), 1))

@@ -121,19 +121,11 @@ def _dense_learners(
             vectors: TermVectors = vectors,
             places: slice | np.ndarray = places,
         ) -> np.ndarray:
-            return _placed(
-                vectors.times(directions), places, reweighting, (size, directions.shape[1])
-            )
+            full = np.zeros((size, directions.shape[1]), np.float32)
+            full[places] = vectors.times(directions)
+            full[: len(reweighting)] *= reweighting[:, None]
+            return full
 
         yield Discriminant(
             name, corpus.sample, vectors.sums(label_weights[:, places]), seen, full_rows
         )
-
-
-def _placed(
-    rows: np.ndarray, places: slice | np.ndarray, reweighting: np.ndarray, shape: tuple[int, int]
-) -> np.ndarray:
-    full = np.zeros(shape, np.float32)
-    full[places, : rows.shape[1]] = rows
-    full[: len(reweighting)] *= reweighting[:, None]
-    return full

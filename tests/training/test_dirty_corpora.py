@@ -96,6 +96,42 @@ def test_footers_carry_no_label_in_training_or_after_saving(fit, clean, texts, g
     assert model.explain("Football and tennis").prediction == "Sports"
 
 
+@pytest.mark.parametrize("footer", ["", "\n\n" + FOOTERS[2]])
+@pytest.mark.parametrize("sentences", [1, 2])
+def test_templated_texts_keep_their_wording_and_lose_their_frame(footer, sentences):
+    patterns = {
+        "delivery": [
+            "The {} was meant to arrive last week and the courier has not come.",
+            "Tracking says that the parcel with my {} is still in transit.",
+            "The driver left my {} at another address down the road.",
+        ],
+        "billing": [
+            "You charged my card twice for the {} that I paid for.",
+            "The invoice for the {} shows the wrong amount of tax.",
+            "Please send a receipt that gives the price of my {}.",
+        ],
+    }
+    rng, things = random.Random(0), ["lamp", "desk", "tent", "rug", "sofa", "kettle", "mirror"]
+    gold = rng.choices(list(patterns), [3, 1], k=400)
+    bodies = [
+        " ".join(rng.choice(patterns[label]).format(rng.choice(things)) for _ in range(sentences))
+        for label in gold
+    ]
+    names = ["".join(rng.choices("aeioulnrst", k=7)).title() for _ in gold]
+    tickets = [
+        f"Dear support team,\n{body}\nWith my best regards,\n{name}{footer}"
+        for body, name in zip(bodies, names, strict=True)
+    ]
+    model = train(tickets, list(patterns), processes=1).pipeline[0][1]
+    kept = model.classifier.text_table.vocabulary.without_boilerplate(tickets)
+    assert [text.split() for text in kept] == [
+        [*body.split(), name] for body, name in zip(bodies, names, strict=True)
+    ]
+    assert (
+        np.mean(np.take(model.labels, model.predict_texts(tickets).argmax(axis=1)) == gold) > 0.85
+    )
+
+
 def test_a_short_footer_after_a_question_mark_is_a_sentence_of_its_own(fit, texts):
     model = fit([f"{text.rstrip('.')}? Sent from my football club" for text in texts])
     marked = model.explain("Who voted? Sent from my football club").words

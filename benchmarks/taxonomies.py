@@ -30,7 +30,7 @@ GOOGLE = "google-product-taxonomy-with-ids.txt"
 REPEATS = 3
 
 FIRST_ANSWER = """
-import json, resource, sys, time
+import json, sys, time
 start = time.perf_counter()
 import spacy
 from spacy_dataless.pipeline import factories
@@ -41,7 +41,8 @@ nlp(texts[0])
 first = time.perf_counter() - start, time.process_time()
 for doc in nlp.pipe(texts):
     pass
-print(*first, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+# getrusage would start from the parent's peak.
+print(*first, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e6)
 """
 
 

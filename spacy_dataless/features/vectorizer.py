@@ -204,9 +204,11 @@ class Vocabulary:
         return KnownForms(keys_of(list(found)), np.array(list(found.values()), np.int32))
 
     def _own_words(self, words: Words) -> Words:
-        from spacy_dataless.kernel.phrases import drop_boilerplate
+        from spacy_dataless.kernel.phrases import drop_boilerplate, segment_keys
 
-        return Words(words.text, words.rows[: drop_boilerplate(*words, self._shingles)])
+        segments = np.empty((len(words.rows), 2), np.uint64)
+        segment_keys(*words, segments)
+        return Words(words.text, words.rows[: drop_boilerplate(*words, segments, self._shingles)])
 
     @cached_property
     def _linker(self) -> "Linker | None":

@@ -18,9 +18,11 @@ from spacy_dataless.kernel.terms import ASK, TERM_SHIFT
 from spacy_dataless.kernel.words import CODE, END, HAS_DIGIT, KIND, PART, START, TEXT_END
 
 SHINGLE_WORDS, HASHES = 4, 64
+LONGEST_SEGMENT = 8  # With its numbers, as in a date. Without them, it is shorter than a shingle.
 _SALTS = (
     (keys_of([str(n) for n in range(2 * HASHES)]) | np.uint64(1)).astype(np.uint32).reshape(2, -1)
 )
+_PARTS_SEGMENTS = np.array([byte in b'\n\r\t:|"[]{}<>' for byte in range(256)])
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -74,9 +76,41 @@ def shingle_keys(keys: np.ndarray, shingles: np.ndarray) -> None:
         shingles[at] = _shingle(keys[at], keys[at + 1], keys[at + 2], keys[at + 3])
 
 
-@compiled(given(uint8), filled(int32, 2), given(uint64))
-def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) -> int:
-    """Take out the words that a known shingle covers, and return how many rows are left.
+@compiled(given(uint8), given(int32, 2), filled(uint64, 2))
+def segment_keys(text: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
+    """For each row in a short segment, two keys; for any other, zeros.
+
+    A segment is a line, or a field's name or value, but never a whole text. One key stands for its
+    words, and the other for anything that follows the short segment before, as a name does "From".
+    """
+    row, before, opens_text = 0, uint64(0), True
+    while row < len(words):
+        first, size, spelled, end, key = row, 0, 0, 0, uint64(0)
+        goes_on = words[row, KIND] != TEXT_END
+        while goes_on:
+            if not words[row, KIND] & PART:
+                size, end = size + 1, int64(words[row, END])
+                if spelled < SHINGLE_WORDS:
+                    word = _shingle_word(text, words, row)
+                    key, spelled = mixed(key * _PRIME + word), spelled + (word != _PRIME)
+            row += 1
+            goes_on = words[row, KIND] != TEXT_END
+            for at in range(end, words[row, START]):
+                goes_on &= not _PARTS_SEGMENTS[text[uint64(at)]]
+        is_whole = opens_text and words[row, KIND] == TEXT_END
+        is_short = spelled < SHINGLE_WORDS and size <= LONGEST_SEGMENT
+        key = key if is_short and not is_whole else uint64(0)
+        opens_text, row = not size, max(row, first + 1)
+        for at in range(first, row):
+            keys[at, 0], keys[at, 1] = key, ~before if key and before else uint64(0)
+        before = key
+
+
+@compiled(given(uint8), filled(int32, 2), given(uint64, 2), given(uint64))
+def drop_boilerplate(
+    text: np.ndarray, words: np.ndarray, segments: np.ndarray, shingles: np.ndarray
+) -> int:
+    """Take out the words that a known shingle or segment covers, and return the rows left.
 
     The end of the text before is a text's first word, so that a short greeting makes a shingle.
     """
@@ -97,7 +131,11 @@ def drop_boilerplate(text: np.ndarray, words: np.ndarray, shingles: np.ndarray) 
             first_row, second_row, third_row = second_row, third_row, kept
             if kind == TEXT_END:
                 run, is_covered, third_row = 1, False, kept + 1
-        if not is_covered:
+        is_kept = not is_covered
+        for column in range(2 if segments[row, 0] else 0):
+            key = segments[row, column]
+            is_kept &= not key or value_of(shingles, key, int64(EXACT_PROBES)) < 0
+        if is_kept:
             for column in range(words.shape[1]):
                 words[kept, column] = words[row, column]
             kept += 1

@@ -30,6 +30,11 @@ AWAY = (
     "our customer service department. Kind regards, {other}"
 )
 REPLIES = ("Thanks!", "Noted, I will wait.", "Forwarding this to you, {name}.", "See below")
+FRAMES = {
+    "a greeting and a name around each": "Dear support,\n{text}\nKind regards,\n{name}",
+    "each in a web form": "Name: {name}\nPhone: {number}\nBest day to call: {day}\nMessage: {text}",
+    "each under mail headers": "From: {name}\nSent: {day}, 3 May\nSubject: [{number}]\n\n{text}",
+}
 NAMES = ("Ada", "Bruno", "Chen", "Dalia", "Emeka", "Freya", "Goran", "Hana", "Ivo", "Jun", "Kemal")
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 
@@ -39,9 +44,11 @@ def two_thousand(folder: Path, name: str) -> Topics:
     return whole.take(np.random.default_rng(0).permutation(len(whole.texts))[:2000])
 
 
-def filled(template: str, rng: np.random.Generator) -> str:
+def filled(template: str, rng: np.random.Generator, text: str = "") -> str:
     name, other = (" ".join(rng.choice(NAMES, 2)) for _ in range(2))
-    return template.format(day=rng.choice(DAYS), number=rng.integers(10**6), name=name, other=other)
+    return template.format(
+        day=rng.choice(DAYS), number=rng.integers(10**6), name=name, other=other, text=text
+    )
 
 
 def with_footers(texts: list[str], rng: np.random.Generator, gap: str = "\n\n") -> list[str]:
@@ -72,6 +79,11 @@ def dirt(folder: Path) -> None:
     for title, gap in (("one of four footers on each", "\n\n"), ("the same, on one line", " ")):
         signed = [Topics(with_footers(s.texts, rng, gap), s.gold, s.labels) for s in samples]
         print_row(title, [accuracy(trained(sample), sample) for sample in signed])
+    for title, frame in FRAMES.items():
+        framed = [
+            Topics([filled(frame, rng, t) for t in s.texts], s.gold, s.labels) for s in samples
+        ]
+        print_row(title, [accuracy(trained(sample), sample) for sample in framed])
 
 
 def one_class_at_95(sample: Topics, chosen: int, rng: np.random.Generator) -> Topics:

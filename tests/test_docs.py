@@ -33,7 +33,8 @@ def test_python_blocks_run(page, workplace, capsys):
 
 def example_commands(page):
     text = "\n".join(blocks(page, "(?:sh|bash|console)")).replace("\\\n", " ")
-    commands = re.findall(r"python -m spacy dataless (.*examples/.*)", text)
+    # The teaching page would wait for a person.
+    commands = re.findall(r"python -m spacy dataless (?!teach)(.*examples/.*)", text)
     return [shlex.split(command, comments=True) for command in commands]
 
 

@@ -48,7 +48,7 @@ class NearnessWeights:
     tone_focus: float = 4.0
     # A label such as "question" gets this much from a term that is typical of such messages.
     # Terms that are less typical than the floor count against it, which spares topic labels.
-    kind: float = 4.0
+    kind: float = 3.0
     kind_floor: float = 0.35
     # What the very word of a label adds. One that the index lacks has nothing else to go by.
     known_word: float = 5.0

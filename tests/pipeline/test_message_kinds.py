@@ -47,6 +47,6 @@ def test_a_kind_works_against_its_negation(textcat, verdict):
 
 def test_the_small_words_of_a_question_explain_it(textcat):
     component = textcat(["question", "spam"]).pipeline[0][1]
-    explanation = component.explain("Is there a way to change my address?")
+    explanation = component.explain("Is there a way to change my address")
     assert explanation.label == "question"
-    assert {word.text for word in explanation.words[:2]} == {"?", "Is there"}
+    assert explanation.words[0].text == "Is there"

@@ -96,6 +96,41 @@ def test_footers_carry_no_label_in_training_or_after_saving(fit, clean, texts, g
     assert model.explain("Football and tennis").prediction == "Sports"
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "Hi,\n{text}\nThanks,\n{name}",
+        "[EXTERNAL] RE: [Ticket {number}] {text}",
+        "Name: {name}\nClub: Football\nPhone: 555 {number}\nMessage: {text}",
+        "From: {name}\nSent: Monday, {number} May 2031 10:{number}\n\n{text}",
+        '{{"bank": "{name}", "text": "{text}"}}',
+    ],
+)
+def test_short_lines_and_fields_around_a_text_carry_no_label(fit, clean, texts, frame):
+    rng = random.Random(0)
+
+    def framed(text):
+        name = "".join(rng.choices("aeioulnrst", k=7)).title() + rng.choice([" King", " Cook"])
+        return frame.format(text=text, name=name, number=rng.randrange(60))
+
+    model = fit(list(map(framed, texts)))
+    found = model.predict_texts(list(map(framed, texts)))
+    np.testing.assert_allclose(found, clean.predict_texts(texts), atol=1e-6)
+    assert model.explain("Football").prediction == "Sports"  # A whole text is never a field.
+
+
+def test_a_field_that_agrees_with_its_texts_is_kept(fit, news):
+    forms = [f"Desk: {row['label']}\nChannel: web\nMessage: {row['text']}" for row in news]
+    kept = fit(forms).classifier.text_table.vocabulary.without_boilerplate(forms)
+    assert all(row["label"] in text for row, text in zip(news, kept, strict=True))
+    assert not any("web" in text.split()[:4] for text in kept)
+
+
+def test_a_short_message_stays_where_others_are_long(fit, texts):
+    chats = [f"Customer: {text}\nAgent: Noted\nCustomer: ok" for text in texts]
+    assert fit(chats).explain("Customer: tennis final\nAgent: Noted").prediction == "Sports"
+
+
 @pytest.mark.parametrize("footer", ["", "\n\n" + FOOTERS[2]])
 @pytest.mark.parametrize("sentences", [1, 2])
 def test_templated_texts_keep_their_wording_and_lose_their_frame(footer, sentences):

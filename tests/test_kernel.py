@@ -59,7 +59,7 @@ PIECES = [
     *["a", "word", "Word", "WORD", "camelCase", "HTMLPage", "12", "mp3", "3d", "é", "ж", "x" * 70],
     *["U.S.", "C++", "C#", "R&D", "e-mail", "well-known", "ASP.NET", "a.b", "3.5", "?", "$5", "😂"],
     *["ann@example.org", "www.example.org", "http://example.org/a", "@name", "", ",", "(so)"],
-    *["<p>a</p>", '<a href="x">', "a&amp;b"],
+    *["<p>a</p>", '<a href="x">', "a&amp;b", "id=3f9a1c7e", "win32api"],
 ]
 
 
@@ -72,8 +72,8 @@ def test_words_do_not_depend_on_where_a_window_ends(texts, indent):
 
     expected = []
     for pieces in texts:
-        expected += [word for piece in pieces for word in found([piece])[:-1]] + found([""])
-    assert found([" " * indent + " ".join(pieces) for pieces in texts]) == expected
+        expected += [word for piece in pieces for word in found([f"{piece} ;"])[:-1]] + found([""])
+    assert found([" " * indent + " ".join(pieces) + " ;" for pieces in texts]) == expected
 
 
 @given(st.lists(st.lists(st.sampled_from(["a", "b", "c", "unknown"])), max_size=5))

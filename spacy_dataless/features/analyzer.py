@@ -49,7 +49,7 @@ class TermPolicy:
     reads_signs: bool = False  # Emoji, and signs such as ? and $, are words.
     negating_terms: frozenset[str] = frozenset()  # The next few words are negated,
     contrasting_terms: frozenset[str] = frozenset()  # up to one of these.
-    skips_addresses: bool = False  # Mail and web addresses, and @names, hold no words.
+    skips_addresses: bool = False  # Addresses, @names and keys hold no words, unless alone.
     skips_markup: bool = False  # Nor do HTML's tags, entities, comments and styles.
     foreign_words: frozenset[str] = frozenset()  # These show that a text is in another language.
     latin_only: bool = False  # So does any word in another script.
@@ -64,6 +64,7 @@ class TermPolicy:
             stop_words=frozenset(fold(word, lang) for word in stop_words),
             acronyms=languages.ACRONYMS.get(lang, frozenset()),
             segmenter=languages.choose_segmenter(lang, segmenter),
+            skips_addresses=True,
             skips_markup=True,
         )
 

@@ -44,6 +44,7 @@ _PATTERNS = {
 }
 _LAST_IN_A_WORD = 0xE01EF
 _LONGEST_NAME = 32
+_KEY_TURNS, _KEY_PIECE = 4, 3
 _ONE, _LAST_BIT = np.uint64(1), np.uint64(1 << WINDOW - 1)
 _NET, _UPPER_NET, _ASP, _ADO, _VB, _WWW, _SCHEME = (
     int.from_bytes(letters, "little")
@@ -197,6 +198,25 @@ def _add_parts(text: np.ndarray, at: int, end: int, words: np.ndarray, count: in
 
 
 @helper
+def _is_key(text: np.ndarray, start: int, end: int) -> bool:
+    """Whether letters, digits and cases take turns as in a hash or a token, and in no name."""
+    turns = 0
+    for at in range(start + 1, end):
+        before, own = text[uint64(at - 1)] >> 5, text[uint64(at)] >> 5
+        turns += (before != own) & ((before != 2) | (own != 3))  # But for a word's capital.
+    return turns >= _KEY_TURNS and end - start < _KEY_PIECE * (turns + 1)
+
+
+@helper
+def _is_whole_text(text: np.ndarray, start: int, end: int) -> bool:
+    while start and text[start - 1] <= 32:
+        start -= 1
+    while text[end] <= 32:
+        end += 1
+    return text[end] == _BREAK and (not start or text[start - 1] == _BREAK)
+
+
+@helper
 def _add_simple_words(
     text: np.ndarray, at: int, options: int, words: np.ndarray, count: int
 ) -> tuple[int, int, bool]:
@@ -238,7 +258,7 @@ def _add_simple_words(
 @compiled(given(uint8), given(uint8), int64, filled(int32, 2))
 def find_words(text: np.ndarray, classes: np.ndarray, options: int, words: np.ndarray) -> int:
     """Fill `words`, with a row after each text's words, and return the number of rows."""
-    count, at, size = int64(0), int64(0), len(text) - PADDED
+    count, at, size, read_until = int64(0), int64(0), len(text) - PADDED, int64(0)
     while at < size:
         needs_rules = eight_bytes(text, at) & uint64(0x8080) != 0  # As in most other scripts.
         while not needs_rules and at < size:
@@ -257,19 +277,28 @@ def find_words(text: np.ndarray, classes: np.ndarray, options: int, words: np.nd
             at += trailing_zeros(others)
         sign = text[uint64(at)]
         kind = PLAIN | HAS_DIGIT if digits else PLAIN
-        if sign > 32:
-            if options & SKIPS_ADDRESSES and (
+        if (
+            options & SKIPS_ADDRESSES
+            and at >= read_until
+            and (
                 (sign == _AT and _class_at(text, at + 1, classes)[0] & _STARTS_WORD)
                 or int64(eight_bytes(text, at)) & 0xFFFFFF == _SCHEME
                 or int64(eight_bytes(text, start)) & 0xFFFFFFFF == _WWW
-            ):
-                while start and 32 < text[start - 1] < 128:
-                    start -= 1
-                while count and words[count - 1, START] >= start:
+                or (digits != 0 and _is_key(text, start, at))
+            )
+        ):
+            first, read_until = start, at
+            while first and 32 < text[first - 1] < 128:
+                first -= 1
+            while 32 < text[read_until] < 128:
+                read_until += 1
+            if not _is_whole_text(text, first, read_until):  # As in a list of links to classify.
+                while count and words[count - 1, START] >= first:
                     count -= 1
-                while 32 < text[at] < 128:
-                    at += 1
+                at = read_until
                 continue
+            read_until += 1
+        if sign > 32:
             end = at
             if sign >= 128 and (at > start or _class_at(text, at, classes)[0] & _STARTS_WORD):
                 end = _end_of_run(text, at, classes, int64(_CONTINUES_WORD))

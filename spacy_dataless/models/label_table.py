@@ -50,6 +50,8 @@ class NearnessWeights:
     # Terms that are less typical than the floor count against it, which spares topic labels.
     kind: float = 3.0
     kind_floor: float = 0.35
+    # A kind and its topic count much the same words twice. Among kinds alone, logits shrink so far.
+    among_kinds: float = 0.5
     # What the very word of a label adds. One that the index lacks has nothing else to go by.
     known_word: float = 5.0
     unknown_word: float = 30.0
@@ -139,13 +141,15 @@ def label_space(labels: LabelSet, knowledge: Knowledge, mode: Mode) -> tuple[Lab
 def _dense_table(
     label_terms: LabelTerms, space: TermSpace, knowledge: Knowledge, mode: Mode
 ) -> Table:
-    rows = _nearness_rows(label_terms, knowledge, space.vocabulary)
+    queries = _queries(label_terms, knowledge, space.vocabulary, NEARNESS.label_context)
+    rows = _nearness_rows(label_terms, knowledge, space.vocabulary, *queries)
     bias = np.zeros(rows.shape[1])
     if mode.may_reject:
         sharpening = REJECTION.dense_sharpening if knowledge.dense() else REJECTION.sharpening
         _against_none(rows, bias, mode, sharpening)
     else:
-        rows *= NEARNESS.temperature
+        kind_share = _nearest_kinds(knowledge.index, queries[0])[0].mean()
+        rows *= NEARNESS.temperature * (1 - NEARNESS.among_kinds * kind_share)
     return Table(space.vocabulary, space.weights, rows, bias, space.is_evidence, space.sketch)
 
 
@@ -164,7 +168,7 @@ def term_space(label_terms: LabelTerms, knowledge: Knowledge, mode: Mode) -> Ter
     unknown = [term for term in label_terms.terms() if term not in known]
     policy = knowledge.policy if index is None else noticing_other_languages(index.policy)
     forms, slips = (None, None) if index is None else (index.forms, index.slips)
-    policy = replace(policy, skips_markup=True)  # Even with an index that was built without it.
+    policy = replace(policy, skips_addresses=True, skips_markup=True)  # Whatever the index's age.
     vocabulary = Vocabulary(policy, [*known, *unknown], forms=forms, slips=slips)
     weights = _idf(vocabulary, index) ** TEXT_IDF_POWER
     is_evidence = np.ones(len(vocabulary), bool)
@@ -201,7 +205,11 @@ def _queries(
 
 
 def _nearness_rows(
-    label_terms: LabelTerms, knowledge: Knowledge, vocabulary: Vocabulary
+    label_terms: LabelTerms,
+    knowledge: Knowledge,
+    vocabulary: Vocabulary,
+    positive: csr_array,
+    negative: csr_array,
 ) -> np.ndarray:
     known = len(knowledge.terms())
     new_word = NEARNESS.unknown_word if known else NEARNESS.word_without_index
@@ -209,7 +217,6 @@ def _nearness_rows(
     stop_words = filter(is_stop_word, label_terms.terms())
     literal[[vocabulary.ids[term] for term in stop_words]] = NEARNESS.stop_word
     scorer = _Nearness(knowledge, vocabulary, literal)
-    positive, negative = _queries(label_terms, knowledge, vocabulary, NEARNESS.label_context)
     rows = np.empty((len(vocabulary), positive.shape[0]), np.float32)
     starts = range(0, rows.shape[1], _CLASSES_AT_ONCE)
     for start in track(starts, "Compiling labels", unit="blocks", total=len(starts)):
@@ -258,8 +265,7 @@ class _Nearness:
             nearness = vectors.times(_directions(vectors, queries[:, places]).T)
             nearness *= 1 + NEARNESS.sharpening * nearness.clip(min=0)
             columns[places] += NEARNESS.dense / len(self._dense) * nearness
-        if self._index is not None:
-            _add_message_kinds(columns, self._index, queries)
+        _add_message_kinds(columns, self._index, queries)
         words = queries.tocoo()
         columns[words.col, words.row] += words.data * self._literal[words.col]
         return columns
@@ -275,16 +281,21 @@ class _Nearness:
         return nearness
 
 
-def _add_message_kinds(columns: np.ndarray, index: ConceptIndex, queries: csr_array) -> None:
-    if index.kinds is None or (vectors := index.vectors) is None:
-        return
-    size = len(index.all_idf)
-    shares, directions = index.kinds.nearest(unit_vectors(vectors.sums(queries[:, :size])))
+def _nearest_kinds(index: ConceptIndex | None, queries: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, how far it names a kind of message, and that kind's direction."""
+    if index is None or index.kinds is None or index.vectors is None:
+        return np.zeros(queries.shape[0]), np.zeros((queries.shape[0], 0))
+    return index.kinds.nearest(unit_vectors(index.vectors.sums(queries[:, : len(index.all_idf)])))
+
+
+def _add_message_kinds(columns: np.ndarray, index: ConceptIndex | None, queries: csr_array) -> None:
+    shares, directions = _nearest_kinds(index, queries)
     if len(chosen := np.flatnonzero(shares)):
-        cells = vectors.times(directions[chosen].T) - NEARNESS.kind_floor
+        assert index is not None and index.vectors is not None
+        cells = index.vectors.times(directions[chosen].T) - NEARNESS.kind_floor
         # Small words say most about the kind, so each term's weight is taken out again.
         cells /= index.all_idf[:, None] ** TEXT_IDF_POWER
-        columns[:size, chosen] += NEARNESS.kind * shares[chosen] * cells
+        columns[: len(cells), chosen] += NEARNESS.kind * shares[chosen] * cells
 
 
 def _directions(vectors: TermVectors, queries: csr_array) -> np.ndarray:

@@ -88,7 +88,7 @@ def _field_vocabulary(
     texts: StoredTexts, field: int, known: Vocabulary, teacher: Teacher, example_count: int
 ) -> tuple[Vocabulary, float]:
     """The known terms, with this field's boilerplate; and the share of the texts that have any."""
-    policy = replace(known.policy, skips_addresses=True)
+    policy = known.policy
     examples = texts.column(field, np.arange(min(example_count, _SAMPLED_TEXTS)))
     if examples and known.are_foreign(examples).sum() > _FOREIGN_EXAMPLES * len(examples):
         policy = replace(policy, foreign_words=frozenset(), latin_only=False)

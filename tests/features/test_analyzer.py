@@ -115,4 +115,4 @@ def test_a_used_policy_pickles():
 
 def test_what_looks_like_an_identifier():
     words = "4111 ab1234 a1b2c3defghijk AKIAIOSFODNN7EXAMPLE 404 x86 mp3 win32api hunter2"
-    assert list(map(is_identifier, ENGLISH.terms(words))) == [True] * 4 + [False] * 5
+    assert [is_identifier(ENGLISH.term(word)) for word in words.split()] == [True] * 4 + [False] * 5

@@ -22,7 +22,7 @@ from spacy_dataless.features.vectorizer import Vocabulary, pair_term
 from spacy_dataless.features.words import encoded
 from spacy_dataless.kernel.hashing import keys_of
 
-POLICY = TermPolicy.for_language("en")
+POLICY = replace(TermPolicy.for_language("en"), skips_addresses=False)
 NLP = spacy.blank("en")
 FRAGMENTS = [
     *"C c e U S x 10 km NET net asp vb mail cannot dogs Dog IT agent é É e\u0301 語 ß 🙂 𝐀".split(),  # noqa: SIM905
@@ -162,6 +162,20 @@ def test_addresses_hold_no_words():
     vocabulary = Vocabulary(replace(POLICY, skips_addresses=True), grows=True)
     text = "Ask <jo.ann@my-dog.org>, @cat or https://a.example/dog?x=1 (www.dog.net) @ home 語ü@b.c"
     assert bag(vocabulary, text).keys() == {"ask", "_or", "home", "語ü"}
+
+
+@pytest.mark.parametrize(
+    "key", ["3f9a1c7e-0b2d-4c11", "token=eyJhbGciOiJIUzI1NiJ9.dog", "c2hvcDtkb2c7Y2F0+Dog/x9A=="]
+)
+def test_keys_hold_no_words_and_names_do(key):
+    words = TermPolicy.for_language("en").words(f"linq2sql iPhone13Pro {key} x86 Win32API")
+    assert [word for _, word in words] == ["linq2sql", "iPhone13Pro", "x86", "Win32API"]
+
+
+def test_an_address_is_read_only_where_it_is_the_whole_text(textcat, verdict):
+    nlp, link = textcat(["football", "cooking"]), "https://example.org/football/league"
+    assert verdict(nlp, f" {link}\n")["label"] == "football"
+    assert nlp(f"a fine soup {link}").cats == nlp("a fine soup").cats
 
 
 def test_a_pair_counts_in_place_of_one_of_its_words():

@@ -21,7 +21,7 @@ def component_of(subject: Subject | None, may_be_empty: bool = False) -> Categor
 def knowledge_of(component: Categorizer) -> Knowledge:
     """What the component knows of words, whether or not it has labels."""
     if not component.labels:
-        return component._knowledge(component.concept_index)
+        return component.knowledge_with(component.concept_index)
     table = next(iter(component.classifier.tables.values()))
     return Knowledge(table.vocabulary.policy, component.concept_index)
 

@@ -312,7 +312,7 @@ class Categorizer(Component):
             if not container.has_extension(VERDICTS):
                 container.set_extension(VERDICTS, default={})
 
-    def _knowledge(self, index: ConceptIndex | None) -> Knowledge:
+    def knowledge_with(self, index: ConceptIndex | None) -> Knowledge:
         policy = index.policy if index else TermPolicy.for_language(self.lang, self._segmenter)
         return Knowledge(policy, index)
 

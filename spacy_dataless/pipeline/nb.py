@@ -130,7 +130,7 @@ class TrainedCategorizer(Categorizer):
         mode = self.settings.mode
         warn_if_threshold_is_unused(mode, labels)
         opened = LazyIndex(index, self.lang).open() if uses_index(representation) else None
-        knowledge, encoder = dense.for_training(self._knowledge(opened), labels, self.vocab)
+        knowledge, encoder = dense.for_training(self.knowledge_with(opened), labels, self.vocab)
         return TrainingRequest(
             labels, mode, knowledge, strategy, encoder=encoder, keep_encoder=dense.keep_encoder
         )

@@ -137,7 +137,7 @@ class NearestLabelCategorizer(Categorizer):
         if len(labels.names) == 1 and not self.settings.mode.may_reject:
             _refuse_a_list_as_one_label(labels.names[0])
         knowledge, encoder = self.settings.dense_choice().for_labels(
-            self._knowledge(self.concept_index), labels, self.vocab, self._encoder
+            self.knowledge_with(self.concept_index), labels, self.vocab, self._encoder
         )
         self._encoder = encoder or self._encoder
         return nearest_label(labels, self.settings.mode, knowledge, encoder)

@@ -141,6 +141,8 @@ def label_space(labels: LabelSet, knowledge: Knowledge, mode: Mode) -> tuple[Lab
 def _dense_table(
     label_terms: LabelTerms, space: TermSpace, knowledge: Knowledge, mode: Mode
 ) -> Table:
+    # Where a text may fit no label, shared words still tell whether it fits any.
+    label_terms = label_terms if mode.may_reject else label_terms.distinctive()
     queries = _queries(label_terms, knowledge, space.vocabulary, NEARNESS.label_context)
     rows = _nearness_rows(label_terms, knowledge, space.vocabulary, *queries)
     bias = np.zeros(rows.shape[1])

@@ -1,10 +1,11 @@
 """Labels as weighted terms."""
 
 import math
+import re
 import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +24,7 @@ _NEGATING_TERMS = ("not", "_t", "non", "_no", "_never")  # "_t" ends "isn't".
 _LINK_POWER = 0.5  # Under 1, a translated word leans less on its strongest link.
 _NAMES_SHOWN = 10
 _SHORTEST_HALF, _LONGEST_COMPOUND = 3, 30
+_CODE = re.compile(r"([a-z]{1,3})\d+")
 _NUMERALS = frozenset({"ii", "iii", "iv", "vi", "vii", "viii", "ix"})
 _IDEOGRAPHS = "\u2e80"  # From here on, one character can be a word.
 
@@ -85,6 +87,25 @@ class LabelTerms:
 
     def terms(self) -> list[str]:
         return sorted(self.unweighted.union(*self.positive, *self.negative))
+
+    def distinctive(self) -> "LabelTerms":
+        """Without what all classes share, or codes such as C1, if the rest sets them apart."""
+        shared = set(self.positive[0]).intersection(*self.positive)
+        codes = [list(filter(None, map(_CODE.fullmatch, bag))) for bag in self.positive]
+        prefixes = set.intersection(*({code[1] for code in own} for own in codes))
+        numbered = {code[0] for own in codes for code in own if code[1] in prefixes}
+        for idle in (shared | numbered, shared):
+            bags = [_without(bag, idle) for bag in self.positive]
+            contents = {frozenset(_without_stop_words(list(bag))) for bag in bags}
+            if len(contents - {frozenset()}) == len(bags):
+                return replace(self, positive=bags)
+        return self
+
+
+def _without(bag: Bag, terms: set[str]) -> Bag:
+    """Their pairs go too, but a negation of one stays."""
+    parts = {term: [term] if term.startswith(NEGATED) else term.split(JOINER) for term in bag}
+    return {term: weight for term, weight in bag.items() if terms.isdisjoint(parts[term])}
 
 
 def as_matrix(bags: Sequence[Bag], ids: Mapping[str, int], weights: np.ndarray) -> csr_array:

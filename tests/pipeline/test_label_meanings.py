@@ -168,3 +168,18 @@ def test_a_text_in_another_language_gets_no_label(textcat, verdict, text):
     nlp = textcat(["sports", "business"])
     assert verdict(nlp, text)["label"] is None
     assert verdict(nlp, "The Tour de France and La Liga are on TV.")["label"] == "sports"
+
+
+@pytest.mark.parametrize(
+    "wording", ["Customer support - {name}", "This text is about {name}.", "C{number}_{name}"]
+)
+def test_what_all_labels_share_changes_no_score(textcat, wording):
+    names, texts = ["sports", "cooking", "spam"], [MATCH, "Customer support sold me a C4 stew"]
+    worded = {name: wording.format(name=name, number=n) for n, name in enumerate(names, 2)}
+    plain, found = (textcat(own).pipeline[0][1].predict_texts(texts) for own in (names, worded))
+    assert found == pytest.approx(plain, abs=1e-5)
+
+
+def test_codes_stay_where_nothing_else_sets_the_labels_apart(textcat, verdict):
+    nlp = textcat(["mp3 player", "mp4 player"])
+    assert verdict(nlp, "it will not open my mp4")["label"] == "mp4 player"

@@ -17,11 +17,10 @@ from spacy_dataless.training.teachers import Teacher
 @dataclass(frozen=True)
 class BoilerplateRule:
     fewest_texts: int = 5  # That hold a passage, and have more to say.
-    # A form letter has no more words of its own in a row. Nor does their best score reach this
-    # share of its passages', as a product's name does and a sender's does not.
-    longest_slot: int = 3
+    longest_slot: int = 3  # A form letter has no more words of its own in a row,
+    # and their best score is under this share of its passages'. A product's name is above it.
     clear_share: float = 0.5
-    form_share: float = 0.25  # Or else it has under this share of a usual text's own words,
+    form_share: float = 0.25  # Or it has under this share of a usual text's own words,
     usual_words: int = 24  # of which at most this many count.
     # Beside a passage, one with under this share of its mentions counts as the text's own words.
     layer_share: float = 0.6
@@ -97,10 +96,8 @@ def _judged(recurring: Recurring, counts: np.ndarray, teacher: Teacher) -> np.nd
         firsts, phrases = recurring.phrases(layer)
         rests = teacher.scores(recurring.words.texts_without(~rest))
         cosines, same_label, peaks = _beside_the_rest(phrases, owners[firsts], rests, teacher)
-        is_clear = rests.any(axis=1)
-        is_clear[owners[firsts][rests.max(axis=1)[owners[firsts]] <= RULE.clear_share * peaks]] = (
-            False
-        )
+        is_faint = rests.max(axis=1)[owners[firsts]] <= RULE.clear_share * peaks
+        is_clear = rests.any(axis=1) & (np.bincount(owners[firsts], is_faint, len(rests)) == 0)
         has_more = ~_form_letters(is_taken, is_own, owners, is_clear)
         outside = np.r_[0, np.cumsum(~layer & ~is_end)]
         at = np.flatnonzero(outside[starts] == outside[stops])

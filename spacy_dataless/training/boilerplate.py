@@ -18,7 +18,9 @@ from spacy_dataless.training.teachers import Teacher
 class BoilerplateRule:
     fewest_texts: int = 5  # That hold a passage, and have more to say.
     longest_slot: int = 3  # A form letter has no more words of its own in a row,
-    # and their best score is under this share of its passages'. A product's name is above it.
+    # and has them in over so many places, or their best score is under this share of its
+    # passages'. A product's name above a footer is neither.
+    few_slots: int = 2
     clear_share: float = 0.5
     form_share: float = 0.25  # Or it has under this share of a usual text's own words,
     usual_words: int = 24  # of which at most this many count.
@@ -116,10 +118,11 @@ def _form_letters(
     sizes = before[stops] - before[starts]
     own = np.bincount(owners[starts], sizes, count)
     free = np.bincount(owners[starts], sizes > RULE.longest_slot, count) > 0
+    free |= rest_is_clear & (np.bincount(owners[starts], sizes > 0, count) <= RULE.few_slots)
     # By words and not by texts, so that a flood of form letters does not set what is usual.
     ranked = np.sort(own)
     usual = min(ranked[ranked.cumsum().searchsorted(ranked.sum() / 4)], RULE.usual_words)
-    return (own <= RULE.form_share * usual) | ~(free | rest_is_clear)
+    return (own <= RULE.form_share * usual) | ~free
 
 
 def _beside_the_rest(

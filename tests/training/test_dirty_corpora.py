@@ -119,6 +119,16 @@ def test_short_lines_and_fields_around_a_text_carry_no_label(fit, clean, texts, 
     assert model.explain("Football").prediction == "Sports"  # A whole text is never a field.
 
 
+def test_a_form_letter_whose_slots_point_to_a_label_keeps_its_wording(fit, texts):
+    rng, words = random.Random(0), sorted({word for text in texts for word in text.split()[:-1]})
+    letter = (
+        "I am away from my desk this week because of {} and will not read any mail until the end "
+        "of {} but you can always write to my colleague in the {} office with all other matters."
+    )
+    letters = [letter.format(*rng.sample(words, 3)) for _ in range(100)]
+    assert fit([*texts, *letters]).record["with_boilerplate"] == 0
+
+
 def test_a_field_that_agrees_with_its_texts_is_kept(fit, news):
     forms = [f"Desk: {row['label']}\nChannel: web\nMessage: {row['text']}" for row in news]
     kept = fit(forms).classifier.text_table.vocabulary.without_boilerplate(forms)

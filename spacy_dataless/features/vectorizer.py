@@ -227,7 +227,7 @@ class Vocabulary:
     @cached_property
     def _shingles(self) -> np.ndarray:
         assert self.boilerplate is not None
-        return exact_table(self.boilerplate, 0)
+        return exact_table(self.boilerplate, 0, room=16)
 
     @cached_property
     def _pairs(self) -> np.ndarray | None:

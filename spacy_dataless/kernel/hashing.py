@@ -167,8 +167,8 @@ def empty_table(count: int) -> np.ndarray:
     return np.zeros(2 << count.bit_length(), np.uint64)
 
 
-def exact_table(keys: np.ndarray, values: np.ndarray | int) -> np.ndarray:
-    """Of two values for one key, the later stays."""
-    table = empty_table(len(keys))
+def exact_table(keys: np.ndarray, values: np.ndarray | int, room: int = 1) -> np.ndarray:
+    """Of two values for one key, the later stays. More `room` tells absent keys sooner."""
+    table = empty_table(room * len(keys))
     put_all(table, keys, np.full(len(keys), values, np.int64), EXACT_PROBES)
     return table

@@ -136,8 +136,8 @@ def drop_boilerplate(
             key = segments[row, column]
             is_kept &= not key or value_of(shingles, key, int64(EXACT_PROBES)) < 0
         if is_kept:
-            for column in range(words.shape[1]):
-                words[kept, column] = words[row, column]
+            for column in range(words.shape[1] if kept < row else 0):
+                words[uint64(kept), column] = words[uint64(row), column]
             kept += 1
     return kept
 

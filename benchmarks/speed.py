@@ -277,8 +277,12 @@ def trained_strings(folder: Path) -> None:
     answers = [(text, names[gold]) for text, gold in zip(data.texts[:300], data.gold, strict=False)]
     for title, examples in (("trained", None), ("with 300 answers", answers)):
         nlp = spacy_dataless.train(data.texts, data.labels, examples=examples)
-        spent = first_pass(data.texts, partial(restored, nlp.get_pipe("dataless_nb").to_bytes()))
-        ratio = first_pass(data.texts, partial(pipeline, textcat(data.labels))) / spent
+        saved = nlp.get_pipe("dataless_nb").to_bytes()
+        del nlp  # Or its index would be shared, and warm.
+        sides = partial(restored, saved), partial(pipeline, textcat(data.labels))
+        passes = [[first_pass(data.texts, make) for make in sides] for _ in range(REPEATS)]
+        spent, untrained = map(min, zip(*passes, strict=True))
+        ratio = untrained / spent
         print(f"| {title} | {ratio:.0%} of labels only | {len(data.texts) / spent:,.0f} a second |")
 
 
